@@ -1,0 +1,2 @@
+#define REPORT(what) extern "C" __attribute__((amdgpu_kernel)) void dep_cxx_saw_##what() {}
+#include "options.inc"

@@ -1,0 +1,1 @@
+REPORT(dep_includes)

@@ -1,0 +1,2 @@
+#define REPORT(what) kernel void opencl_saw_##what(void) {}
+#include "options.inc"
