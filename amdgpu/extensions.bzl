@@ -1,5 +1,5 @@
 """The module extension: toolchains, and additions to the table."""
 
-load("//amdgpu/private:extension.bzl", _amdgpu = "amdgpu")
+load("//amdgpu/private/toolchain:extension.bzl", _amdgpu = "amdgpu")
 
 amdgpu = _amdgpu

@@ -1,5 +1,5 @@
 """Declares a toolchain from labels."""
 
-load("//amdgpu/private:toolchain.bzl", _amdgpu_toolchain = "amdgpu_toolchain")
+load("//amdgpu/private/toolchain:toolchain.bzl", _amdgpu_toolchain = "amdgpu_toolchain")
 
 amdgpu_toolchain = _amdgpu_toolchain

@@ -22,7 +22,7 @@ def embed(ws, _rounds):
     data = random.Random(0).randbytes(MEGABYTES << 20)
     (ws.path / "data").write_bytes(data)
     rows = "\n".join(f'amdgpu_embed {index}, "gfx942", "data"' for index in range(FILES))
-    template = (ROOT / "amdgpu/private/embed.S.tpl").read_text()
+    template = (ROOT / "amdgpu/private/templates/embed.S.tpl").read_text()
     ws.write("embed.S", template.replace("@SYMBOL@", "table").replace("@DATA@", rows))
     numbers = ",".join(map(str, data))
     ws.write(

@@ -6,7 +6,7 @@ import pytest
 from amdgpu_targets import Compiler
 from amdgpu_targets._audit.compare import audit
 from amdgpu_targets._clang import Clang
-from amdgpu_targets._table import Table, read_data, table
+from amdgpu_targets._table.table import Table, read_data, table
 from tests.support import tool
 
 

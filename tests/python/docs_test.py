@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from amdgpu_targets._schema import _KEYS
+from amdgpu_targets._table.schema import _KEYS
 
 PAGES = {path: path.read_text() for path in [Path("README.md"), *Path("docs").glob("*.md")]}
 COMMANDS = [

@@ -3,7 +3,7 @@ import csv
 import pytest
 
 import amdgpu_targets as amd
-from amdgpu_targets._table import Table, read_data
+from amdgpu_targets._table.table import Table, read_data
 from tests.support import DATA
 
 

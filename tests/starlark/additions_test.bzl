@@ -2,7 +2,7 @@
 
 load("@bazel_skylib//lib:unittest.bzl", "asserts", "unittest")
 load("//amdgpu:target_map.bzl", "FAMILIES", "PROCESSORS")
-load("//amdgpu/private:additions.bzl", "add_to_table")
+load("//amdgpu/private/model:additions.bzl", "add_to_table")
 
 def _gpu(name, like, **kwargs):
     empty = {key: "" for key in ["generic", "isa_version", "sramecc", "xnack"]} | {key: [] for key in ["families", "features", "wave_sizes"]}

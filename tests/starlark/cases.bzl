@@ -1,10 +1,10 @@
 """Generates planner cases from a seed, and writes down what Starlark makes of each."""
 
-load("//amdgpu/private:hints.bzl", "HINTS")
-load("//amdgpu/private:match.bzl", "best_first", "bundle_conflict", "why_uncovered")
-load("//amdgpu/private:plan.bzl", "make_plan", "release_processors")
-load("//amdgpu/private:table.bzl", "TABLE")
-load("//amdgpu/private:target_id.bzl", "target_id")
+load("//amdgpu/private/model:hints.bzl", "HINTS")
+load("//amdgpu/private/model:match.bzl", "best_first", "bundle_conflict", "why_uncovered")
+load("//amdgpu/private/model:plan.bzl", "make_plan", "release_processors")
+load("//amdgpu/private/model:table.bzl", "TABLE")
+load("//amdgpu/private/model:target_id.bzl", "target_id")
 
 _NAMES = TABLE.families.keys() * 3 + TABLE.by_name.keys() + TABLE.code_objects.keys() + ["gfx12-5-generic:sramecc+"]
 _SEPARATORS = [",", ";", " ", ", ", "\r\n", ",,", "' '"]

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 import amdgpu_targets as amd
+from amdgpu_targets._advice.coverage import check, selected_gpus
 from amdgpu_targets._binary.contents import Contents
-from amdgpu_targets._binary.coverage import check, selected_gpus
 from amdgpu_targets._binary.entry import Entry
 from tests.support import every_target_id, tool, typed_selections
 

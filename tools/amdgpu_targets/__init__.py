@@ -3,17 +3,17 @@
 Only the names below are public. docs/python.md shows them in use.
 """
 
-from ._compiler import Compiler
+from ._advice.lookup import families, processor, processors
 from ._errors import TargetError
-from ._features import feature_map, feature_string
-from ._lookup import families, processor, processors
-from ._match import best_match, bundle_conflict
-from ._offload import OffloadArch, is_pseudo_target, offload_arch
-from ._plan import Plan, plan
-from ._processor import Processor
-from ._selection import parse_selection
-from ._subarch import Subarch
-from ._target_id import TargetID
+from ._ids.features import feature_map, feature_string
+from ._ids.parser import TargetID
+from ._ids.subarch import Subarch
+from ._planning.compiler import Compiler
+from ._planning.match import best_match, bundle_conflict
+from ._planning.plan import Plan, plan
+from ._planning.selection import parse_selection
+from ._table.offload import OffloadArch, is_pseudo_target, offload_arch
+from ._table.processor import Processor
 
 __all__ = [
     "Compiler",

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
-from amdgpu_targets import _hints, families
-from amdgpu_targets._table import table
+from amdgpu_targets import families
+from amdgpu_targets._advice import hints as _hints
+from amdgpu_targets._table.table import table
 
 
 def _set(name: str, values: Iterable[str]) -> str:

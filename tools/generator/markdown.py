@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from amdgpu_targets._listings import LISTINGS, cell
+from amdgpu_targets._advice.listings import LISTINGS, cell
 
 _INTRO = """\
 # GPUs and families

@@ -3,8 +3,9 @@
 import json
 from collections.abc import Mapping
 
-from amdgpu_targets import _hints, families, processors
-from amdgpu_targets._table import read_data
+from amdgpu_targets import families, processors
+from amdgpu_targets._advice import hints as _hints
+from amdgpu_targets._table.table import read_data
 
 
 def _literal(value: object, indent: str = "") -> str:

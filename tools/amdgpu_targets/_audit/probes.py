@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from .._binary.elf import read_header, split_flags
 from .._clang import TRIPLE, Clang, Result
 from .._errors import TargetError
-from .._processor import SETTINGS
+from .._table.processor import SETTINGS
 
 _ISA_SYMBOLS = ("number", "minor", "stepping")
 _ALL_SGPRS = 106  # s105 is the last that an instruction can name

@@ -11,9 +11,9 @@ from elftools.construct import ConstructError
 from elftools.elf.structs import ELFStructs
 
 from .._errors import TargetError
-from .._processor import Processor
-from .._settings import join_id
-from .._table import table
+from .._ids.target_id import join_id
+from .._table.processor import Processor
+from .._table.table import table
 from .region import Region, truncated
 
 MAGIC = b"\x7fELF"

@@ -7,7 +7,7 @@ from argparse import ArgumentParser, Namespace
 
 from .._audit.compare import audit
 from .._clang import Clang
-from .._table import table
+from .._table.table import table
 from .answer import Answer
 
 

@@ -9,8 +9,8 @@ example:
 
 from argparse import ArgumentParser, Namespace
 
+from .._advice.coverage import check, fixing_flags, selected_gpus
 from .._binary.contents import read_contents
-from .._binary.coverage import check, fixing_flags, selected_gpus
 from .._detect.machine import detect
 from .answer import Answer, columns
 

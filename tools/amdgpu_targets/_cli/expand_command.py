@@ -8,12 +8,12 @@ examples:
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterator
 
-from .._compiler import Compiler
-from .._listings import given_up
-from .._lookup import processor
-from .._match import bundle_conflict
-from .._plan import POLICIES, Plan, plan
-from .._settings import split_id
+from .._advice.listings import given_up
+from .._advice.lookup import processor
+from .._ids.target_id import split_id
+from .._planning.compiler import Compiler
+from .._planning.match import bundle_conflict
+from .._planning.plan import POLICIES, Plan, plan
 from .answer import Answer
 
 _DEFAULTS_TO_VERSION_5 = 19

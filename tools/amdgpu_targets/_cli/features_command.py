@@ -6,7 +6,7 @@ example:
 
 from argparse import ArgumentParser, Namespace
 
-from .._features import feature_map, feature_string
+from .._ids.features import feature_map, feature_string
 from .answer import Answer
 
 

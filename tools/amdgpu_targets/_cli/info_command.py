@@ -8,10 +8,10 @@ examples:
 import textwrap
 from argparse import ArgumentParser, Namespace
 
-from .._listings import cell
-from .._lookup import processor
-from .._offload import foreign_archs
-from .._table import table
+from .._advice.listings import cell
+from .._advice.lookup import processor
+from .._table.offload import foreign_archs
+from .._table.table import table
 from .answer import Answer
 
 

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from .._listings import LISTINGS, cell
+from .._advice.listings import LISTINGS, cell
 from .answer import Answer, columns
 
 

@@ -7,7 +7,7 @@ examples:
 
 from argparse import ArgumentParser, Namespace
 
-from .._target_id import TargetID
+from .._ids.parser import TargetID
 from .answer import Answer
 
 

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from .._settings import join_id, split_id
+from .._ids.target_id import join_id, split_id
 
 OVERRIDE = "HSA_OVERRIDE_GFX_VERSION"
 

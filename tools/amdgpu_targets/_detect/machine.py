@@ -5,10 +5,10 @@ import sys
 from contextlib import nullcontext
 from pathlib import Path
 
+from .._advice.hints import products, squash
 from .._errors import TargetError
-from .._hints import products, squash
-from .._settings import split_id
-from .._table import table
+from .._ids.target_id import split_id
+from .._table.table import table
 from .gpu import OVERRIDE, Gpu, Machine
 from .kfd import TOPOLOGY, read_topology
 from .tool_output import read_output

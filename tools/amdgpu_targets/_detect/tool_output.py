@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from .._errors import TargetError
-from .._match import generic_of
-from .._settings import split_id
-from .._table import table
+from .._ids.target_id import split_id
+from .._planning.match import generic_of
+from .._table.table import table
 from .gpu import OVERRIDE, Gpu, Machine, gpu_id
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]{0,32}[A-Za-z]")

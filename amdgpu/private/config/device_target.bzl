@@ -1,0 +1,47 @@
+"""The one setting that a device library changes for its code: the code object and its wave size.
+
+Nothing else differs between device configurations, so what one selection has built is reused by
+every other.
+"""
+
+load("//amdgpu/private:providers.bzl", "ConditionsInfo", "DeviceTargetInfo")
+load("//amdgpu/private/model:table.bzl", "TABLE")
+load("//amdgpu/private/model:target_id.bzl", "target_id")
+
+visibility("//...")
+
+DEVICE_TARGET = str(Label("//amdgpu/private:device_target"))
+
+HOST = {DEVICE_TARGET: ""}
+
+def device_configuration(code_object, requires):
+    """Builds the output of a transition.
+
+    Args:
+      code_object: A canonical target ID.
+      requires: Canonical feature names, which may hold a wave size.
+
+    Returns:
+      The settings.
+    """
+    sizes = TABLE.processors[target_id.split(code_object)[0]].wave_sizes
+    asked = [size for size in sizes if "wavefrontsize%d" % size in requires]
+    return {DEVICE_TARGET: "%s/%d" % (code_object, (asked or sizes)[0])}
+
+def _device_target_impl(ctx):
+    text, _, wave = ctx.build_setting_value.partition("/")
+    if not text:
+        return [ConditionsInfo(keys = {}), DeviceTargetInfo(processor = None)]
+    name, settings = target_id.split(text)
+    processor = TABLE.processors[name]
+    keys = [feature for feature in processor.capabilities if not feature.startswith("wavefrontsize")]
+    return [
+        ConditionsInfo(keys = {key: None for key in keys + target_id.implied(text) + ["device", "wavefrontsize" + wave]}),
+        DeviceTargetInfo(id = text, processor = processor, settings = settings, wave = int(wave)),
+    ]
+
+device_target = rule(
+    implementation = _device_target_impl,
+    attrs = {"scope": attr.string()},
+    build_setting = config.string(),
+)

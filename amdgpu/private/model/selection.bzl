@@ -1,0 +1,119 @@
+"""Turns what people type into canonical selectors. tools/amdgpu_targets/_planning/selection.py does the same.
+
+Functions return a value and an error, one of them None.
+"""
+
+load(":diagnose.bzl", "diagnose", "quote", "suggest")
+load(":table.bzl", "TABLE")
+load(":target_id.bzl", "SETTINGS", "target_id")
+
+visibility("//...")
+
+_MAX_CHARACTERS = 100000
+_MAX_ITEM = 200
+_PREFIXES = ["--offload-arch=", "hipv4-amdgcn-amd-amdhsa--", "amdgcn-amd-amdhsa--"]
+_CPU = "gfx000"
+
+# Quotes count as separators. Then come a no-break space, a byte-order mark and curly quotes, in UTF-8.
+_SEPARATORS = list("; \t\r\n\"'".elems()) + ["\302\240", "\357\273\277"] + ["\342\200" + c for c in "\230\231\234\235".elems()]
+
+def _split_list(texts):
+    text = ",".join(texts)
+    if len(text) > _MAX_CHARACTERS:
+        return None, "the list is longer than %d characters; shorten it" % _MAX_CHARACTERS
+    for separator in _SEPARATORS:
+        text = text.replace(separator, ",")
+    items = [item for item in text.split(",") if item]
+    for item in items:
+        if len(item) > _MAX_ITEM:
+            return None, quote(item) + " is too long for a name; separate names with commas"
+    return items, None
+
+def _without_prefix(word):
+    for prefix in _PREFIXES:
+        if word.lower().startswith(prefix):
+            word = word[len(prefix):]
+    return word
+
+def _settings(text, allowed):
+    parts = text.split(":")
+    found = {}
+    for part in parts[1:]:
+        name, sign = part[:-1], part[-1:]
+        if part in SETTINGS:
+            cause = "needs a sign after {1}: {0}:{1}+ or {0}:{1}-".format(parts[0], part)
+        elif name not in SETTINGS or sign not in "+-":
+            cause = "has an unknown setting %s; there are :sramecc+, :xnack+ and their -" % quote(part)
+        elif name in found:
+            cause = "sets %s twice; keep one, or list the two IDs apart" % name
+        elif name not in allowed:
+            cause = "sets %s, which cannot be chosen on %s; drop :%s" % (name, parts[0], part)
+        else:
+            found[name] = sign
+            continue
+        return None, quote(text) + " " + cause
+    return found, None
+
+def _selector(text):
+    """Both results are None for an unknown name."""
+    name, colon, rest = text.partition(":")
+    family = TABLE.family_spelling.get(name)
+    if family and colon:
+        return None, "%s gives settings to a family; give them to each GPU, such as %s" % (quote(text), TABLE.families[family][0])
+    if family:
+        return family, None
+    found = TABLE.by_name.get(name)
+    if not found or "gfx" in rest:
+        return None, None
+
+    # A generic that lacks a setting of all its members stands for them, so it may be given one.
+    gpus = [TABLE.processors[gpu] for gpu in found.members] or [found]
+    settings, error = _settings(text, [s for s in SETTINGS if all([s in gpu.settings for gpu in gpus])])
+    return (None, error) if error else (target_id.join(found.name, settings), None)
+
+def parse_selection(texts):
+    """Reads typed lists.
+
+    Args:
+      texts: A list of strings, each with any number of items.
+
+    Returns:
+      The canonical selectors in the order given, each once; and an error.
+    """
+    items, error = _split_list(texts)
+    if error:
+        return None, error
+    words = [word for word in [_without_prefix(item) for item in items] if word]
+    words = [word for word in words if word.lower() != _CPU] or words
+    if not words:
+        return None, "no target is selected; name a GPU (gfx942), a family (gfx110X-all) or all"
+    selectors = {}
+    for index, word in enumerate(words):
+        selector, error = _selector(word.lower())
+        if not selector:
+            return None, error or diagnose(words[index:])
+        selectors[selector] = None
+    return selectors.keys(), None
+
+def parse_requires(texts):
+    """Reads feature names.
+
+    Args:
+      texts: A list of strings, each with any number of items.
+
+    Returns:
+      The names, sorted; and an error.
+    """
+    items, error = _split_list(texts)
+    if error:
+        return None, error
+    names = sorted({item.lower().removeprefix("+"): None for item in items})
+    for name in names:
+        if name not in TABLE.features:
+            advice = suggest(name, TABLE.features.keys()) or "`amdgpu-targets list features` shows them"
+            if name in SETTINGS:
+                advice = "set it in the selection, as in gfx942:%s+" % name
+            return None, "%s is no feature of a GPU; %s" % (quote(name), advice)
+    if "wavefrontsize32" in names and "wavefrontsize64" in names:
+        return None, "a library has one wave size; ask for 32 or for 64"
+    return names, None

@@ -1,0 +1,51 @@
+"""`amdgpu_coverage_test`."""
+
+load("@bazel_skylib//lib:shell.bzl", "shell")
+load("//amdgpu/private:providers.bzl", "DeviceLibraryInfo")
+load("//amdgpu/private/model:match.bzl", "why_uncovered")
+load("//amdgpu/private/model:selection.bzl", "parse_selection")
+load("//amdgpu/private/model:table.bzl", "TABLE")
+load("//amdgpu/private/model:target_id.bzl", "target_id")
+
+visibility("//...")
+
+def _gpu_ids(selectors):
+    ids = {}
+    for selector in selectors:
+        name, settings = target_id.split(selector)
+        for gpu in TABLE.families.get(name) or TABLE.processors[name].members or [name]:
+            ids[target_id.join(gpu, settings)] = gpu
+    return ids
+
+def _coverage_test_impl(ctx):
+    selectors, error = parse_selection(ctx.attr.gpus)
+    if error:
+        fail("gpus: " + error)
+    library = ctx.attr.library[DeviceLibraryInfo]
+    gpus = _gpu_ids(selectors)
+    failures = []
+    for gpu_id, gpu in gpus.items():
+        cause = why_uncovered(gpu_id, library.files.keys())
+        if cause:
+            fix = "The plan left it out: it " + library.skipped[gpu] if gpu in library.skipped else "Add %s to the selection" % gpu_id
+            failures.append("%s: %s. %s." % (gpu_id, cause, fix))
+
+    summary = "%s covers %d of %d GPUs." % (ctx.attr.library.label, len(gpus) - len(failures), len(gpus))
+    script = ctx.actions.declare_file(ctx.label.name + ".sh")
+    text = shell.quote("\n".join(failures + [summary]))
+    ctx.actions.write(script, "#!/bin/sh\nprintf '%%s\\n' %s\nexit %d\n" % (text, int(bool(failures))), is_executable = True)
+
+    # As runfiles, the code objects have to build for the test to pass.
+    return [DefaultInfo(executable = script, runfiles = ctx.runfiles(library.files.values()))]
+
+amdgpu_coverage_test = rule(
+    implementation = _coverage_test_impl,
+    doc = """Fails, naming the GPU and why, if one of `gpus` has no code object that runs on it.
+
+    A GPU without settings must be covered in every mode: `gfx90a:xnack+` alone does not cover `gfx90a`.""",
+    attrs = {
+        "library": attr.label(mandatory = True, providers = [DeviceLibraryInfo], doc = "An `amdgpu_device_library`."),
+        "gpus": attr.string_list(mandatory = True, doc = "The selection that is promised. A generic stands for its members."),
+    },
+    test = True,
+)

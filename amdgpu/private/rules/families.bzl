@@ -1,0 +1,71 @@
+"""`//:families`: the flag, and a target that holds its plan."""
+
+load("@bazel_skylib//rules:common_settings.bzl", "BuildSettingInfo")
+load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
+load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
+load("//amdgpu/private:providers.bzl", "AmdgpuSelectionInfo", "CompilerInfo", "ConditionsInfo", "PlanWarningInfo")
+load("//amdgpu/private/model:plan.bzl", "make_plan", "plan_as_dict")
+load("//amdgpu/private/model:table.bzl", "TABLE")
+load("//amdgpu/private/model:target_id.bzl", "target_id")
+
+visibility("//...")
+
+_HEADER = "amdgpu_targets/families.h"
+
+def _c_macros(singular, names):
+    return "\n".join([
+        '#define AMDGPU_%sS "%s"' % (singular, " ".join(names)),
+        "#define AMDGPU_%s_COUNT %d" % (singular, len(names)),
+        "#define AMDGPU_FOR_EACH_%s(X) %s" % (singular, " ".join(['X("%s")' % name for name in names])),
+    ])
+
+def _cc_info(ctx, plan):
+    # The selectors are left out, so that reordering them recompiles no host code.
+    header = ctx.actions.declare_file("_include/" + _HEADER)
+    ctx.actions.write(header, "\n\n".join([
+        "/* The plan of --@amdgpu_targets//:families. */\n#pragma once",
+        _c_macros("GPU", plan.gpus),
+        _c_macros("CODE_OBJECT", plan.code_objects) + "\n",
+    ]))
+    return CcInfo(compilation_context = cc_common.create_compilation_context(
+        headers = depset([header]),
+        includes = depset([header.path.removesuffix("/" + _HEADER)]),
+    ))
+
+def _families_flag_impl(ctx):
+    plan, error = make_plan(
+        ctx.build_setting_value,
+        ctx.attr._policy[BuildSettingInfo].value,
+        compiler = ctx.attr._compiler[CompilerInfo].compiler,
+    )
+    if error:
+        fail("--@amdgpu_targets//:families: " + error)
+    if plan.warning:
+        print("warning: " + plan.warning)  # buildifier: disable=print
+
+    facts = plan_as_dict(plan) | {"families": TABLE.families}
+    file = ctx.actions.declare_file("families.json")
+    ctx.actions.write(file, json.encode_indent(facts, indent = "  ") + "\n")
+    return [
+        AmdgpuSelectionInfo(**facts),
+        ConditionsInfo(keys = {key: None for text in plan.gpus + plan.code_objects for key in target_id.implied(text)}),
+        DefaultInfo(files = depset([file]), runfiles = ctx.runfiles([file])),
+        BuildSettingInfo(value = ctx.build_setting_value),
+        PlanWarningInfo(text = plan.warning),
+        _cc_info(ctx, plan),
+        platform_common.TemplateVariableInfo({
+            "AMDGPU_CODE_OBJECTS": " ".join(plan.code_objects),
+            "AMDGPU_GPUS": " ".join(plan.gpus),
+            "AMDGPU_OFFLOAD_ARCH_FLAGS": " ".join(["--offload-arch=" + name for name in plan.code_objects]),
+        }),
+    ]
+
+families_flag = rule(
+    implementation = _families_flag_impl,
+    attrs = {
+        # A build setting cannot resolve a toolchain itself.
+        "_compiler": attr.label(default = "//amdgpu/private:current_compiler"),
+        "_policy": attr.label(default = "//:policy"),
+    },
+    build_setting = config.string_list(flag = True),
+)

@@ -1,0 +1,123 @@
+"""The toolchain rule, and the macro that declares one from labels."""
+
+load("//amdgpu:target_map.bzl", "AUDITED_LLVM")
+load("//amdgpu/private:providers.bzl", "TOOLCHAIN_TYPE")
+load("//amdgpu/private/config:device_target.bzl", "DEVICE_TARGET", "HOST")
+load("//amdgpu/private/model:plan.bzl", "release_processors")
+
+# The repositories that the module extension makes load this file too.
+visibility("public")
+
+# Without this, an LLVM built from source would be built again for every code object.
+_to_host = transition(implementation = lambda _settings, _attr: HOST, inputs = [], outputs = [DEVICE_TARGET])
+
+def _folder_of(files, ending):
+    """The folder under which one of `files` is `ending`, or None."""
+    found = [file.path.removesuffix("/" + ending) for file in files if file.path.endswith("/" + ending)]
+    return min(found, key = len) if found else None
+
+def _tool(target):
+    return target[DefaultInfo].files_to_run if target else None
+
+def _problem(ctx):
+    if ctx.attr.problem:
+        return ctx.attr.problem
+    if ctx.attr.llvm_version < AUDITED_LLVM[0]:
+        return "the AMDGPU toolchain is LLVM %d; use LLVM %d or later" % (ctx.attr.llvm_version, AUDITED_LLVM[0])
+    return None
+
+def _toolchain_impl(ctx):
+    processors = ctx.attr.processors or release_processors(ctx.attr.llvm_version)
+    resources = _folder_of(ctx.files.builtin_headers, "include/stddef.h")
+    hip = _folder_of(ctx.files.hip_headers, "hip/hip_runtime.h")
+    hip_copts = [ctx.expand_location(option, ctx.attr.hip_headers) for option in ctx.attr.hip_copts]
+    files = depset(ctx.files.data)
+    return [platform_common.ToolchainInfo(
+        bundler = _tool(ctx.attr.bundler),
+        clang = _tool(ctx.attr.clang),
+        compiler = struct(llvm = ctx.attr.llvm_version, processors = {name: None for name in processors}) if processors else None,
+        compiler_files = depset(ctx.files.builtin_headers, transitive = [files]),
+        copts = (["-resource-dir", resources] if resources else []) + ctx.attr.copts,
+        device_libs = {file.basename: file for file in ctx.files.device_libs},
+        execution_requirements = {"no-remote-exec": ""} if ctx.attr.is_local else {},
+        files = files,
+        hip_copts = ["-idirafter", hip] + hip_copts if hip else None,
+        hip_headers = depset(ctx.files.hip_headers),
+        hip_uses_host_headers = not [option for option in hip_copts if option.startswith("--sysroot")],
+        lld = _tool(ctx.attr.lld),
+        problem = _problem(ctx),
+    )]
+
+amdgpu_tools = rule(
+    implementation = _toolchain_impl,
+    attrs = {
+        tool: attr.label(allow_files = True, cfg = "exec", executable = True)
+        for tool in ["bundler", "clang", "lld"]
+    } | {
+        files: attr.label_list(allow_files = True, cfg = "exec")
+        for files in ["builtin_headers", "data", "device_libs", "hip_headers"]
+    } | {
+        "copts": attr.string_list(),
+        "hip_copts": attr.string_list(),
+        "is_local": attr.bool(),
+        "llvm_version": attr.int(),
+        # A toolchain that cannot build still resolves, so that `:families` works and the message is ours.
+        "problem": attr.string(),
+        "processors": attr.string_list(),
+    },
+    cfg = _to_host,
+)
+
+def amdgpu_toolchain(
+        *,
+        name,
+        clang,
+        lld,
+        llvm_version,
+        processors = [],
+        builtin_headers = [],
+        data = [],
+        bundler = None,
+        device_libs = [],
+        hip_headers = [],
+        copts = [],
+        hip_copts = [],
+        **kwargs):
+    """Declares a toolchain from labels, for toolchains_llvm or an LLVM built from source.
+
+    Pass its label to `register_toolchains`.
+
+    Args:
+      name: The name of the `toolchain`.
+      clang: The clang executable.
+      lld: The lld executable, at least as new as clang.
+      llvm_version: Clang's major version. Analysis cannot run clang, so this says what it knows.
+      processors: The processors that clang takes. By default, those of the newest audited release
+        that is not newer than `llvm_version`.
+      builtin_headers: Clang's own headers, in a folder named `include`.
+      data: Other files that the tools need, such as their shared libraries.
+      bundler: clang-offload-bundler, for `amdgpu_bundle`.
+      device_libs: The `.bc` files of ROCm's device libraries, for HIP, OpenCL and math.
+      hip_headers: HIP's headers, and any others that `hip_copts` names.
+      copts: Options for every compile.
+      hip_copts: Options for HIP, with `$(location ...)`. Without a `--sysroot` here, HIP reads this
+        machine's C and C++ headers, and so stays off remote executors.
+      **kwargs: Attributes of `toolchain`, such as `exec_compatible_with`.
+    """
+    amdgpu_tools(
+        name = name + ".tools",
+        clang = clang,
+        lld = lld,
+        llvm_version = llvm_version,
+        processors = processors,
+        builtin_headers = builtin_headers,
+        data = data,
+        bundler = bundler,
+        device_libs = device_libs,
+        hip_headers = hip_headers,
+        copts = copts,
+        hip_copts = hip_copts,
+        tags = ["manual"],
+        visibility = ["//visibility:private"],
+    )
+    native.toolchain(name = name, toolchain = name + ".tools", toolchain_type = TOOLCHAIN_TYPE, **kwargs)

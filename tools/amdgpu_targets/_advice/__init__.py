@@ -1,0 +1,1 @@
+"""What people are told: listings, verdicts, and what is wrong with a name."""

@@ -1,0 +1,1 @@
+"""Target IDs, triples and feature strings, as LLVM spells them."""

@@ -1,0 +1,1 @@
+"""The table of facts: its data files, loaded and validated."""

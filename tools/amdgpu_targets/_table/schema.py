@@ -1,0 +1,112 @@
+"""What makes the table valid. Each message names the entry at fault."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from .._errors import TargetError
+from .processor import SETTINGS, Processor
+
+# Names are written into Starlark, CMake and C as they are, so they stay this plain.
+_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]*")
+_FEATURE_EDIT = re.compile(r"[+-]?[a-z0-9][a-z0-9_-]*")
+_TEXT = re.compile(r"[A-Za-z0-9][A-Za-z0-9 ./+-]*")
+_SETTING = re.compile("selectable|marked|none")
+
+# Key -> a type, a pattern for a string, or a list of either.
+_KEYS: dict[str, Any] = {
+    **dict.fromkeys(("like", "generic", "replaced_by", "subarch", "major_subarch"), _NAME),
+    **dict.fromkeys(SETTINGS, _SETTING),
+    **{key: kind for key, kind in Processor.__annotations__.items() if kind in (int, bool)},
+    "kind": re.compile("dgpu|igpu|dcgpu|generic"),
+    "aliases": [_NAME],
+    "subarch_aliases": [_NAME],
+    "features": [_FEATURE_EDIT],
+    "backend_features": [_FEATURE_EDIT],
+    "products": [_TEXT],
+    "generation": _TEXT,
+    "llvm_until": int,
+    "isa_version": re.compile(r"[0-9]+\.[0-9]+\.[0-9]+"),
+    "wave_sizes": [int],
+}
+
+
+def fault(name: str, cause: str) -> TargetError:
+    return TargetError(f"table entry {name}: {cause}")
+
+
+def _fits(value: object, form: Any) -> bool:
+    if isinstance(form, list):
+        return isinstance(value, list) and all(_fits(item, form[0]) for item in value)
+    if isinstance(form, type):
+        return type(value) is form
+    return isinstance(value, str) and bool(form.fullmatch(value))
+
+
+def _describe(form: Any) -> str:
+    if isinstance(form, list):
+        return f"a list, each item {_describe(form[0])}"
+    return f"of type {form.__name__}" if isinstance(form, type) else f"text like {form.pattern}"
+
+
+def check_entry(name: str, entry: object) -> None:
+    """Checks the keys of one processor, before anything is inherited."""
+    if not (isinstance(entry, dict) and _NAME.fullmatch(name) and name == name.lower()):
+        raise fault(name, "an entry is a section with a lower-case name, such as [gfx1100]")
+    for key, value in entry.items():
+        if key not in _KEYS:
+            raise fault(name, f"unknown key `{key}`; docs/adding-a-gpu.md lists the keys")
+        if not _fits(value, _KEYS[key]):
+            raise fault(name, f"`{key}` is {value!r}, and must be {_describe(_KEYS[key])}")
+    if entry.get("wave_sizes", [32]) not in ([32], [64], [32, 64]):
+        raise fault(name, "`wave_sizes` must be [32], [64] or [32, 64]")
+
+
+def check_family(name: str, rule: object) -> None:
+    if not (
+        _NAME.fullmatch(name)
+        and isinstance(rule, dict)
+        and all(key in ("pattern", "kind") and isinstance(rule[key], str) for key in rule)
+    ):
+        raise fault(name, 'a family looks like gfx110X-dgpu = {pattern = "gfx110?", kind = "dgpu"}')
+
+
+def check_relations(
+    processors: Mapping[str, Processor], families: Mapping[str, Sequence[str]]
+) -> None:
+    """Checks what entries say of each other."""
+    owners: dict[str, str] = {}
+
+    def claim(owner: str, what: str) -> None:
+        if what in owners:
+            raise fault(owner, f"{what} already belongs to {owners[what]}")
+        owners[what] = owner
+
+    for p in processors.values():
+        for name in (p.name, *p.aliases):
+            claim(p.name, f"the name {name.lower()}")
+        claim(p.name, f"elf_mach {p.elf_mach:#x}")
+        for subarch in filter(None, (p.subarch, *p.subarch_aliases)):
+            claim(p.name, f"subarch {subarch}")
+        if p.replaced_by and p.replaced_by not in processors:
+            raise fault(p.name, f"its `replaced_by`, {p.replaced_by}, is not in the table")
+        if p.generic:
+            _check_member(p, processors[p.generic])
+
+    for name, members in families.items():
+        claim(name, f"the name {name.lower()}")
+        if not members:
+            raise fault(name, "no current GPU fits this family")
+        if unknown := [member for member in members if member not in processors]:
+            raise fault(name, f"unknown member {', '.join(unknown)}")
+
+
+def _check_member(member: Processor, generic: Processor) -> None:
+    if member.is_generic or not generic.is_generic:
+        raise fault(member.name, f"only a GPU has a `generic`, and {generic.name} must be one")
+    lacking = sorted(generic.capabilities - member.capabilities)
+    lacking += [name for name in generic.settings if name not in member.settings]
+    if lacking:
+        raise fault(
+            member.name, f"its generic {generic.name} has {', '.join(lacking)}; it does not"
+        )
