@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import asyncio
+import os
 import sys
 from pathlib import Path
 
@@ -32,6 +33,7 @@ def main() -> None:
         sys.exit(130)
     except Exception as error:  # rattler's errors share no other base class
         sys.exit(f"bazelw: cannot install {' '.join(args.specs)}: {error}")
+    os._exit(0)  # rattler's threads sometimes crash an interpreter that is shutting down
 
 
 if __name__ == "__main__":
