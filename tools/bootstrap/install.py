@@ -14,6 +14,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import debian
+import python_toolchain
 
 HERE = Path(__file__).resolve().parent
 REQUIREMENTS = HERE.parent / "requirements.txt"
@@ -95,6 +96,14 @@ class Cache:
 
         return self.folder("llvm", LLVM + (unpacked.name if unpacked else ""), fill)
 
+    def rules_python(self, unpacked: Path, python: Path) -> Path:
+        def fill(path: Path) -> None:
+            module = unpacked / "usr/share/bazel/rules/python"
+            python_toolchain.register(module, python / "bin/python3", path)
+
+        key = unpacked.name + python.name + (HERE / "python_toolchain.py").read_text()
+        return self.folder("rules_python", key, fill)
+
     def links(self, files: dict[str, Path]) -> Path:
         def fill(path: Path) -> None:
             for name, file in files.items():
@@ -128,6 +137,7 @@ def install(cache: Cache, tool_set: str, use_registry: bool) -> str:
     command.append(f"--bazelrc={cache.folder('rc', BAZELRC, _write_bazelrc)}/bazelrc")
     if unpacked and not use_registry:
         command.append(f"--bazelrc={unpacked}/bazelrc")
+        command.append(f"--bazelrc={cache.rules_python(unpacked, python)}/bazelrc")
     path = f'{shlex.quote(f"{python}/bin")}:"$PATH"'
     if not shutil.which("gcc"):
         # Bazel wants a host compiler even for a header-only cc_library or a py_binary.
