@@ -62,6 +62,21 @@ def test_other_shapes(text, expected):
     assert gpus(text) == expected
 
 
+@pytest.mark.parametrize(
+    ("sample", "generics", "version"),
+    [
+        ("rocminfo/dgpu_plus_igpu.txt", ["gfx11-generic"], (1, 15)),
+        ("rocminfo/mi300x_two.txt", ["gfx9-4-generic"], (1, 15)),
+        ("rocminfo/rocm61.txt", [], (1, 13)),
+        ("hipinfo/igpu_first.txt", None, None),
+    ],
+)
+def test_what_the_runtime_says_of_itself(sample, generics, version):
+    gpu = read_output(TEXTS[sample]).gpus[0]
+    assert (gpu.generics, gpu.runtime_version) == (generics, version)
+    assert gpu.loads_no_generics == (generics == [])
+
+
 def test_a_product_name_in_an_ascii_locale(cli, tmp_path, monkeypatch):
     asic = {"target_graphics_version": "gfx1201", "market_name": "Radeon\u00a0\u2122"}
     (tmp_path / "smi").write_text(json.dumps([{"asic": asic}]))

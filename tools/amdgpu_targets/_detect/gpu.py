@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from .._ids.target_id import join_id, split_id
+from .._planning.match import generic_of
 
 OVERRIDE = "HSA_OVERRIDE_GFX_VERSION"
 
@@ -16,8 +17,15 @@ class Gpu:
     target_id: str
     product: str | None = None
     notes: list[str] = field(default_factory=list)
-    loads_no_generics: bool = False
-    """Whether its runtime is known to list no generic ISA."""
+    generics: list[str] | None = None
+    """The generic processors that its runtime lists for it, or None if that is not known."""
+    runtime_version: tuple[int, int] | None = None
+    """The HSA runtime's version as rocminfo prints it: (1, 13) is that of ROCm 6.1."""
+
+    @property
+    def loads_no_generics(self) -> bool:
+        """Whether it has a generic, and its runtime is known to list none."""
+        return self.generics == [] and bool(generic_of(split_id(self.target_id)[0]))
 
 
 @dataclass

@@ -8,7 +8,6 @@ from contextlib import suppress
 
 from .._errors import TargetError
 from .._ids.target_id import split_id
-from .._planning.match import generic_of
 from .._table.table import table
 from .gpu import OVERRIDE, Gpu, Machine, gpu_id
 
@@ -64,10 +63,13 @@ def _rocminfo(lines: list[str]) -> list[Gpu]:
             if not awaits_isa:
                 gpus.append(Gpu(name))
             gpus[-1].target_id = name
-            gpus[-1].loads_no_generics = is_whole and bool(generic_of(split_id(name)[0]))
+            gpus[-1].generics = [] if is_whole else None
             awaits_isa = False
-        elif gpus:
-            gpus[-1].loads_no_generics = False
+        elif gpus and (generic := split_id(isa[1])[0]).endswith("-generic"):
+            gpus[-1].generics = [*(gpus[-1].generics or []), generic]
+    if version := re.search(r"Runtime Version:\s*([0-9]{1,3})\.([0-9]{1,3})", "\n".join(lines)):
+        for gpu in gpus:
+            gpu.runtime_version = int(version[1]), int(version[2])
     return gpus
 
 
