@@ -135,7 +135,7 @@ def test_work_on_the_module_itself(tmp_path):
         table = ws.path / "amdgpu/target_map.bzl"
         good = table.read_text()
         table.write_text(good.replace("65536", "65535", 1))
-        out = ws.bazel("test", "//tests/golden:amdgpu_target_map_bzl_test", status=3)
+        out = ws.bazel("test", "//tests/golden:generated_files_test", status=3)
         assert "Run: bazel run //tools:regen" in out
         for damage in (lambda: table.write_text("<<<<<<< HEAD"), table.unlink):
             damage()
