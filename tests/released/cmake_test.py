@@ -1,0 +1,26 @@
+"""The release's CMake function, from a copy of its two files."""
+
+import shutil
+
+import pytest
+
+from tests.support import run, tool
+
+
+@pytest.mark.parametrize(
+    ("arguments", "expanded"),
+    [
+        ("TARGETS gfx1100 gfx942:xnack+", "gfx9-4-generic:xnack+;gfx11-generic"),
+        ("TARGETS gfx110X-dgpu POLICY generic", "gfx11-generic"),
+        ('POLICY exact TARGETS "gfx1100;gfx90a"', "gfx90a;gfx1100"),
+    ],
+)
+def test_amdgpu_expand_targets(tmp_path, arguments, expanded):
+    for name in ("AmdgpuTargets.cmake", "target_map.cmake"):
+        shutil.copy(f"amdgpu/cmake/{name}", tmp_path)
+    (tmp_path / "script").write_text(
+        f'include("{tmp_path}/AmdgpuTargets.cmake")\n'
+        f"amdgpu_expand_targets(result {arguments})\n"
+        'message(STATUS "${result}")\n'
+    )
+    assert run(tool("cmake"), "-P", tmp_path / "script") == f"-- {expanded}\n"

@@ -1,0 +1,4 @@
+#include <shared.h>
+#include <value.inc>
+
+int value(void) { return VALUE; }
