@@ -1,10 +1,11 @@
-"""Unpacks Bazel modules and HIP headers from Debian, for machines that reach no Bazel registry."""
+"""Downloads from Debian without root, and unpacks Bazel modules to stand in for a registry."""
 
 from __future__ import annotations
 
 import shlex
 import shutil
 import subprocess
+from collections.abc import Iterable
 from pathlib import Path
 
 SUITE = "forky"
@@ -23,8 +24,8 @@ MODULES = {
 }
 # Bazel names these, but loads nothing from them here.
 EMPTY_MODULES = ["apple_support", "buildozer", "protobuf", "zlib"]
-# The second is for the Bazel 9 test.
-OTHER_PACKAGES = ["libamdhip64-dev", "bazel-rules-shell"]
+# For the Bazel 9 test.
+OTHER_PACKAGES = ["bazel-rules-shell"]
 
 
 def mirror() -> str | None:
@@ -36,29 +37,47 @@ def mirror() -> str | None:
     return next((uri for uri in uris if uri.endswith("/debian/")), None)
 
 
-def unpack(uri: str, folder: Path) -> None:
-    """Downloads with a private apt state, so nothing is installed, and writes `bazelrc`."""
+def download(uri: str, suites: list[str], folder: Path, *requests: list[str]) -> None:
+    """Puts .deb files in a folder. apt gets a state of its own, so nothing is installed.
+
+    Each request is what follows `apt-get`. The last suite is preferred.
+    """
     state = folder / "apt"
     for name in ("lists/partial", "archives/partial", "parts"):
         (state / name).mkdir(parents=True)
     (state / "status").touch()
-    (state / "sources.list").write_text(f"deb [signed-by={KEYRING}] {uri} {SUITE} main\n")
+    sources = [f"deb [signed-by={KEYRING}] {uri} {suite} main\n" for suite in suites]
+    (state / "sources.list").write_text("".join(sources))
     apt = [
         "apt-get",
-        "--quiet",
+        "-qq",
         f"-oDir::Etc::SourceList={state}/sources.list",
         f"-oDir::Etc::SourceParts={state}/parts",
         f"-oDir::State::Lists={state}/lists",
         f"-oDir::State::status={state}/status",
         f"-oDir::Cache={state}",
+        "-oAcquire::Languages=none",
         "-oAPT::Sandbox::User=root",
     ]
-    packages = [package for package, _ in MODULES.values()] + OTHER_PACKAGES
     subprocess.run([*apt, "update", "--error-on=any"], check=True)
-    subprocess.run([*apt, "download", *packages], check=True, cwd=state)
-    for deb in state.glob("*.deb"):
-        subprocess.run(["dpkg", "-x", deb, folder], check=True)
+    apt += ["--download-only", "--no-install-recommends", f"--target-release={suites[-1]}"]
+    for request in requests:
+        subprocess.run([*apt, *request], check=True, cwd=state / "archives")
+    for deb in state.glob("archives/*.deb"):
+        deb.rename(folder / deb.name)
     shutil.rmtree(state)
+
+
+def unpack(debs: Iterable[Path], folder: Path) -> None:
+    for deb in debs:
+        subprocess.run(["dpkg", "-x", deb, folder], check=True)
+
+
+def install_modules(uri: str, folder: Path) -> None:
+    """Unpacks the Bazel modules, and writes the `bazelrc` that uses them."""
+    packages = [package for package, _ in MODULES.values()] + OTHER_PACKAGES
+    download(uri, [SUITE], folder, ["download", *packages])
+    unpack(folder.glob("*.deb"), folder)
     _write_bazelrc(folder)
 
 

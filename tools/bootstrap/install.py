@@ -11,10 +11,12 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
 import debian
 import python_toolchain
+import rocm
 
 HERE = Path(__file__).resolve().parent
 REQUIREMENTS = HERE.parent / "requirements.txt"
@@ -26,7 +28,7 @@ HOST_COMPILER = "gxx=14 gcc=14 binutils"
 BAZELRC = "build --sandbox_add_mount_pair=/tmp\n"
 LLVM = (
     "clang-22=22.1.0 lld=22.1.0 clang-tools=22.1.0 rocm-device-libs=6.4.3"
-    " libstdcxx-devel_linux-64=14 sysroot_linux-64=2.28"
+    " libstdcxx-devel_linux-64=14 sysroot_linux-64=2.28 patchelf=0.19.2"
 )
 
 # Tool set -> the name that tests look up -> its conda packages, and its file among them.
@@ -45,11 +47,17 @@ EXTRA_TOOLS = {
         "shellcheck": (_LINTERS, "bin/shellcheck"),
     },
 }
-TOOL_SETS = {"build": [], "test": ["test"], "ci": ["test", "ci"]}
+TOOL_SETS = {"build": [], "test": ["test"], "matrix": ["test"], "ci": ["test", "ci"]}
+# The toolchain's ROCm is part of every tool set. The other is only for the full test matrix.
+TOOLCHAIN_ROCM, NEWER_ROCM = "6.4", "7.2"
 
 
 def run(*command: str | Path) -> None:
     subprocess.run(command, check=True)
+
+
+def _text_of(*names: str) -> str:
+    return "".join((HERE / name).read_text() for name in names)
 
 
 class Cache:
@@ -62,7 +70,7 @@ class Cache:
         path = self.root / f"{name}-{hashlib.sha256(key.encode()).hexdigest()[:10]}"
         done = path / ".complete"
         if not done.exists():
-            print(f"bazelw: installing {name} into {path}", flush=True)
+            print(f"bazelw: installing {name} into {path}\n", end="", flush=True)  # one write
             shutil.rmtree(path, ignore_errors=True)
             path.mkdir()
             fill(path)
@@ -88,13 +96,33 @@ class Cache:
 
         return self.folder("python", PYTHON + REQUIREMENTS.read_text(), fill)
 
-    def llvm(self, unpacked: Path | None) -> Path:
+    def debian_modules(self, mirror: str) -> Path:
+        return self.folder(
+            "debian", _text_of("debian.py"), lambda path: debian.install_modules(mirror, path)
+        )
+
+    def rocm_packages(self, mirror: str, release: str) -> Path:
+        key = repr(rocm.RELEASES[release]) + repr(rocm.HEADERS)
+        return self.folder(
+            f"debs-{release}", key, lambda path: rocm.download(mirror, release, path)
+        )
+
+    def llvm(self, packages: Future[Path] | None) -> Path:
+        """LLVM, with ROCm's headers and libraries in the same prefix if Debian has them."""
+
         def fill(path: Path) -> None:
             self.conda(LLVM, path)
-            if unpacked:
-                shutil.copytree(unpacked / "usr/include/hip", path / "include/hip")
+            if packages:
+                rocm.install(packages.result(), path, path, self.python())
 
-        return self.folder("llvm", LLVM + (unpacked.name if unpacked else ""), fill)
+        return self.folder("llvm", LLVM + (_text_of(*rocm.FILES) if packages else ""), fill)
+
+    def rocm(self, release: str, packages: Path, llvm: Path) -> Path:
+        return self.folder(
+            f"rocm-{release}",
+            packages.name + _text_of(*rocm.FILES),
+            lambda path: rocm.install(packages, path, llvm, self.python()),
+        )
 
     def rules_python(self, unpacked: Path, python: Path) -> Path:
         def fill(path: Path) -> None:
@@ -119,16 +147,23 @@ def _write_bazelrc(folder: Path) -> None:
 def install(cache: Cache, tool_set: str, use_registry: bool) -> str:
     """Installs a tool set, and returns the shell code that puts it to use."""
     mirror = debian.mirror()
-    unpacked = None
-    if mirror:
-        key = (HERE / "debian.py").read_text()
-        unpacked = cache.folder("debian", key, lambda path: debian.unpack(mirror, path))
-    bazel, llvm, python = cache.conda_folder(BAZEL), cache.llvm(unpacked), cache.python()
-
-    tools = {name: llvm / "bin" / name for name in ("clang-22", "clang-offload-bundler")}
-    for group in TOOL_SETS[tool_set]:
-        for name, (specs, file) in EXTRA_TOOLS[group].items():
-            tools[name] = cache.conda_folder(specs) / file
+    releases = [TOOLCHAIN_ROCM] + [NEWER_ROCM] * (tool_set in ("matrix", "ci"))
+    # Debian's downloads go on while conda's do.
+    with ThreadPoolExecutor() as pool:
+        modules, packages = None, {}
+        if mirror:
+            modules = pool.submit(cache.debian_modules, mirror)
+            packages = {name: pool.submit(cache.rocm_packages, mirror, name) for name in releases}
+        bazel, python = cache.conda_folder(BAZEL), cache.python()
+        llvm = cache.llvm(packages.get(TOOLCHAIN_ROCM))
+        tools = {name: llvm / "bin" / name for name in ("clang-22", "clang-offload-bundler")}
+        for group in TOOL_SETS[tool_set]:
+            for name, (specs, file) in EXTRA_TOOLS[group].items():
+                tools[name] = cache.conda_folder(specs) / file
+    unpacked = modules.result() if modules else None
+    for name, debs in packages.items():
+        in_toolchain = name == TOOLCHAIN_ROCM
+        tools[f"rocm-{name}"] = llvm if in_toolchain else cache.rocm(name, debs.result(), llvm)
 
     # conda's bin/bazel splits arguments on spaces, and a freshly extracted install base cannot
     # find its libraries.
