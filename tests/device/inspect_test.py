@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 from amdgpu_targets import TargetError, plan
 from amdgpu_targets._binary.contents import parse_contents
-from amdgpu_targets._binary.region import Region
+from amdgpu_targets._formats.region import Region
 from tests.support import DATA, run, tool
 
 HERE = Path("tests/device")

@@ -3,17 +3,9 @@
 Only the names below are public. docs/python.md shows them in use.
 """
 
-from ._advice.lookup import families, processor, processors
-from ._errors import TargetError
-from ._ids.features import feature_map, feature_string
-from ._ids.parser import TargetID
-from ._ids.subarch import Subarch
-from ._planning.compiler import Compiler
-from ._planning.match import best_match, bundle_conflict
-from ._planning.plan import Plan, plan
-from ._planning.selection import parse_selection
-from ._table.offload import OffloadArch, is_pseudo_target, offload_arch
-from ._table.processor import Processor
+# ruff: noqa: F403, F405
+from importlib import import_module
+from typing import TYPE_CHECKING
 
 __all__ = [
     "Compiler",
@@ -35,3 +27,15 @@ __all__ = [
     "processor",
     "processors",
 ]
+
+if TYPE_CHECKING:
+    from ._api import *
+else:
+    # Build actions import only _build and _formats, and must not pay for the table.
+    def __getattr__(name):
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module("._api", __name__), name)
+
+    def __dir__():
+        return [*globals(), *__all__]

@@ -1,4 +1,7 @@
-"""The package's one exception, and the safe way to show user text in it."""
+"""The package's one exception, and the wording that many of its messages share."""
+
+from importlib import import_module
+from types import ModuleType
 
 _LONGEST_QUOTE = 60
 
@@ -12,3 +15,14 @@ def quote(text: str) -> str:
     if len(text) > _LONGEST_QUOTE:
         text = text[:_LONGEST_QUOTE] + "..."
     return "'" + "".join(c if c.isprintable() else "?" for c in text) + "'"
+
+
+def require_package(name: str, purpose: str) -> ModuleType:
+    """Imports a PyPI package. Run from a user's Bazel module, the command has none."""
+    try:
+        return import_module(name)
+    except ImportError:
+        raise TargetError(
+            f"{purpose} needs the Python package {name}. `pip install .` in a checkout of "
+            "amdgpu_targets gives an `amdgpu-targets` command that has it"
+        ) from None

@@ -4,9 +4,10 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from .._binary.elf import read_header, split_flags
 from .._clang import TRIPLE, Clang, Result
 from .._errors import TargetError
+from .._formats.code_object import split_flags
+from .._formats.elf import read_header
 from .._table.processor import SETTINGS
 
 _ISA_SYMBOLS = ("number", "minor", "stepping")
@@ -98,7 +99,7 @@ class Probe:
         result = self._cc1("ir", _kernel(), "-emit-obj")
         if not result.ok:
             raise TargetError(f"{self.clang.path} cannot compile for {self.name}: {result.errors}")
-        mach, marks, version = split_flags(read_header(result.output).e_flags)
+        mach, marks, version = split_flags(read_header(result.output).flags)
         facts: dict[str, Any] = {"elf_mach": mach, "generic_version": version}
         for name in SETTINGS:
             selectable = self._driver(f"{self.name}:{name}+", "-E", "-xc").ok

@@ -5,9 +5,10 @@ import struct
 from collections.abc import Iterator
 
 from .._errors import TargetError
-from . import elf
+from .._formats import elf
+from .._formats.region import Region, truncated
 from .entry import Entry
-from .region import Inflated, Region, truncated
+from .inflated import Inflated
 
 MAGIC = b"__CLANG_OFFLOAD_BUNDLE__"
 COMPRESSED_MAGIC = b"CCOB"
@@ -35,7 +36,7 @@ def _within(what: str, value: int, limit: int) -> int:
 
 
 def _entry(head: bytes, size: int, label: str) -> Entry:
-    if head.startswith(elf.MAGIC) and elf.is_amdgpu(header := elf.read_header(head)):
+    if head.startswith(elf.MAGIC) and (header := elf.read_header(head)).machine == elf.EM_AMDGPU:
         return Entry.from_elf(header, size, label, label.partition(":")[0])
     return Entry(label, label, "is no ELF file, but perhaps bitcode or SPIR-V", None, size)
 

@@ -4,9 +4,12 @@ import os
 from typing import NamedTuple
 
 from .._errors import TargetError
-from . import bundle, elf
+from .._formats import elf
+from .._formats.code_object import CodeObject
+from .._formats.region import Region
+from . import bundle
 from .entry import Entry
-from .region import Region
+from .identity import processor_in_metadata
 
 HOST_FILE = "host file"
 
@@ -26,15 +29,18 @@ def parse_contents(path: str, file: Region) -> Contents:
     if not head.startswith(elf.MAGIC):
         cause = "it is neither an ELF file nor an offload bundle" if head else "it is empty"
         raise TargetError(f"{cause}; give a code object, a bundle, or a HIP program or library")
-    header = elf.read_header(head)
-    if elf.is_amdgpu(header):
-        entry = Entry.from_elf(header, file.size, None, elf.processor_in_metadata(file, header))
+    binary = CodeObject(file)
+    if binary.header.machine == elf.EM_AMDGPU:
+        entry = Entry.from_elf(binary.header, file.size, None, processor_in_metadata(binary))
         return Contents(path, "code object", [[entry]])
-    if not (section := elf.find_section(file, header, ".hip_fatbin")):
+    if not (section := binary.find_section(".hip_fatbin")):
         raise TargetError(
             "it is a host ELF file with no .hip_fatbin section; give its code objects"
         )
-    return Contents(path, HOST_FILE, list(bundle.read_bundles(section)))
+    if section.type == elf.SHT_NOBITS:
+        raise TargetError("its .hip_fatbin section has no data; it was split into another file")
+    bundles = bundle.read_bundles(binary.region(section, "the .hip_fatbin section"))
+    return Contents(path, HOST_FILE, list(bundles))
 
 
 def read_contents(path: str) -> Contents:

@@ -1,8 +1,10 @@
 """One piece of device code in a file."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from . import elf
+from .._formats.code_object import code_object_version
+from .._formats.elf import Header
+from .identity import target_id, why_not_loadable
 
 
 class Entry(NamedTuple):
@@ -16,10 +18,10 @@ class Entry(NamedTuple):
     size: int
 
     @classmethod
-    def from_elf(cls, header: Any, size: int, label: str | None, name: str | None) -> "Entry":
-        elf.check_size(header, size)
-        problem, version = elf.why_not_loadable(header), elf.code_object_version(header)
-        return cls(elf.target_id(header, name), label, problem, version, size)
+    def from_elf(cls, header: Header, size: int, label: str | None, name: str | None) -> "Entry":
+        header.check_size(size)
+        problem, version = why_not_loadable(header), code_object_version(header)
+        return cls(target_id(header, name), label, problem, version, size)
 
     @property
     def is_mislabelled(self) -> bool:

@@ -1,39 +1,13 @@
-"""Bounded reads from part of a file, plain or compressed. Nothing is read whole."""
+"""Bounded reads from compressed data. Nothing is read whole."""
 
 import zlib
-from typing import BinaryIO, NamedTuple
+from typing import Any
 
-import zstandard
-
-from .._errors import TargetError
+from .._errors import TargetError, require_package
+from .._formats.region import Region, truncated
 
 # Small, because one step's output is held in memory and zstd can expand 32,000 times.
 _COMPRESSED_STEP = 2048
-
-
-def truncated(what: str) -> TargetError:
-    return TargetError(f"{what} runs past the end of the data; the file is truncated or damaged")
-
-
-class Region(NamedTuple):
-    file: BinaryIO
-    start: int
-    size: int
-
-    def part(self, offset: int, size: int, what: str) -> "Region":
-        if not 0 <= size <= self.size - offset:
-            raise truncated(what)
-        return Region(self.file, self.start + offset, size)
-
-    def peek(self, offset: int, size: int) -> bytes:
-        """Up to `size` bytes."""
-        if offset >= self.size:
-            return b""
-        self.file.seek(self.start + offset)
-        return self.file.read(min(size, self.size - offset))
-
-    def read(self, offset: int, size: int, what: str) -> bytes:
-        return self.part(offset, size, what).peek(0, size)
 
 
 class Inflated:
@@ -42,9 +16,12 @@ class Inflated:
     def __init__(self, source: Region, is_zstd: bool, size: int) -> None:
         self.size = size
         self._source = source
-        self._stream = (
-            zstandard.ZstdDecompressor().decompressobj() if is_zstd else zlib.decompressobj()
-        )
+        self._stream: Any = zlib.decompressobj()
+        self._error: type[Exception] = zlib.error
+        if is_zstd:
+            zstandard = require_package("zstandard", "reading a bundle that zstd compressed")
+            self._stream = zstandard.ZstdDecompressor().decompressobj()
+            self._error = zstandard.ZstdError
         self._consumed = 0
         self._end = 0
         self._buffer = bytearray()
@@ -55,7 +32,7 @@ class Inflated:
             raise truncated("a compressed bundle")
         try:
             output = self._stream.decompress(data)
-        except (zlib.error, zstandard.ZstdError) as error:
+        except self._error as error:
             raise TargetError(f"a compressed bundle is damaged: {error}") from None
         self._consumed += len(data)
         self._end += len(output)

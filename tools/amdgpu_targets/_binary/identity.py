@@ -1,0 +1,49 @@
+"""Which GPU a code object is for, by the table."""
+
+import re
+
+from .._formats.code_object import OS_ABI_HSA, CodeObject, code_object_version, split_flags
+from .._formats.elf import ET_REL, Header
+from .._ids.target_id import join_id
+from .._table.processor import Processor
+from .._table.table import table
+
+_V3_BITS = {"xnack": 0x100, "sramecc": 0x200}
+_PROCESSOR_IN_TARGET = re.compile(r"-amd-amdhsa-(?:unknown)?-(gfx[a-z0-9-]{1,40})")
+
+
+def _processor(mach: int) -> Processor | None:
+    return next((p for p in table().processors.values() if p.elf_mach == mach), None)
+
+
+def why_not_loadable(header: Header) -> str | None:
+    """What ROCr would refuse on any GPU."""
+    mach, _, generic_version = split_flags(header.flags)
+    known = _processor(mach)
+    if header.os_abi != OS_ABI_HSA:
+        return "is not built for HSA; build it for amdgcn-amd-amdhsa"
+    if header.type == ET_REL:
+        return "is not linked"
+    if known and generic_version < known.generic_version:
+        return f"has generic version {generic_version}; build it as code object version 6"
+    return None
+
+
+def target_id(header: Header, fallback: str | None) -> str:
+    """The ID that the flags give. `fallback` names a processor whose number the table lacks."""
+    mach, marks, _ = split_flags(header.flags)
+    known = _processor(mach)
+    if not known and (not fallback or fallback in table().processors):
+        fallback = f"unknown-{mach:#04x}"
+    if code_object_version(header) < 4:
+        # These have one bit for each setting, and no "any".
+        names = known.settings if known else ()
+        marks = {name: "+" if header.flags & _V3_BITS[name] else "-" for name in names}
+    return join_id(known.name if known else str(fallback), {k: v for k, v in marks.items() if v})
+
+
+def processor_in_metadata(code_object: CodeObject) -> str | None:
+    """The name that the compiler recorded."""
+    targets = " ".join(str(document.get("amdhsa.target")) for document in code_object.metadata)
+    found = _PROCESSOR_IN_TARGET.search(targets)
+    return found[1] if found else None

@@ -1,0 +1,177 @@
+"""ELF headers, sections, symbols, relocations and notes. No stated size is trusted."""
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from .._errors import TargetError
+from .region import Region, truncated
+
+MAGIC = b"\x7fELF"
+HEADER_SIZE = 64
+MAX_SECTIONS = 1_000_000
+MAX_TABLE_BYTES = 1 << 28
+
+EM_AMDGPU = 224
+ET_REL = 1
+SHT_SYMTAB, SHT_RELA, SHT_NOTE, SHT_NOBITS, SHT_REL, SHT_DYNSYM = 2, 4, 7, 8, 9, 11
+STB_LOCAL, STB_WEAK = 0, 2
+STT_OBJECT, STT_FUNC, STT_SECTION = 1, 2, 3
+SHN_UNDEF, SHN_ABS, SHN_XINDEX = 0, 0xFFF1, 0xFFFF
+
+
+class Header(NamedTuple):
+    is_64_bit: bool
+    byte_order: str
+    """As `struct` writes it."""
+    os_abi: int
+    abi_version: int
+    type: int
+    machine: int
+    flags: int
+    section_offset: int
+    section_size: int
+    section_count: int
+    names_index: int
+
+    def check_size(self, size: int) -> None:
+        """Linkers put the section table last, so a cut file loses it."""
+        if self.section_offset + self.section_count * self.section_size > size:
+            raise truncated("an ELF section table")
+
+
+class Section(NamedTuple):
+    name_offset: int
+    type: int
+    flags: int
+    address: int
+    offset: int
+    size: int
+    link: int
+    info: int
+
+
+class Symbol(NamedTuple):
+    name: str
+    binding: int
+    type: int
+    section: int
+    value: int
+    size: int
+
+
+class Relocation(NamedTuple):
+    section: int
+    """The index of the section that is patched."""
+    offset: int
+    symbol: int
+
+
+def read_header(data: bytes) -> Header:
+    if len(data) < HEADER_SIZE:
+        raise truncated("an ELF header")
+    if data[4] not in (1, 2) or data[5] not in (1, 2):
+        raise TargetError("an ELF header is damaged")
+    is_64_bit, order = data[4] == 2, "<" if data[5] == 1 else ">"
+    form = order + ("HH20xQI6xHHH" if is_64_bit else "HH12xII6xHHH")
+    kind, machine, offset, flags, *table = struct.unpack_from(form, data, 16)
+    return Header(is_64_bit, order, data[7], data[8], kind, machine, flags, offset, *table)
+
+
+def _rows(form: str, data: bytes) -> Iterator[tuple[int, ...]]:
+    return struct.iter_unpack(form, data[: len(data) - len(data) % struct.calcsize(form)])
+
+
+def _string_at(strings: bytes, offset: int) -> str:
+    return strings[offset : max(offset, strings.find(b"\0", offset))].decode(errors="replace")
+
+
+class Elf:
+    """An ELF file. Symbols, relocations and notes are read in AMDGPU's layout: 64-bit LSB."""
+
+    def __init__(self, file: Region) -> None:
+        self.file = file
+        self.header = read_header(file.peek(0, HEADER_SIZE))
+
+    @cached_property
+    def sections(self) -> list[Section]:
+        header = self.header
+        if not header.section_offset:
+            return []
+        form = header.byte_order + ("IIQQQQII16x" if header.is_64_bit else "IIIIIIII8x")
+
+        def first(count: int) -> list[Section]:
+            size = count * struct.calcsize(form)
+            data = self.file.read(header.section_offset, size, "the ELF section table")
+            return list(map(Section._make, _rows(form, data)))
+
+        # A count that does not fit in the header is kept in section 0.
+        count = header.section_count or first(1)[0].size
+        if count > MAX_SECTIONS:
+            raise TargetError(f"it states {count} ELF sections; the limit is {MAX_SECTIONS}")
+        return first(count)
+
+    def section(self, index: int) -> Section:
+        if index >= len(self.sections):
+            raise TargetError(f"it refers to ELF section {index}, which it lacks; it is damaged")
+        return self.sections[index]
+
+    def region(self, section: Section, what: str) -> Region:
+        return self.file.part(section.offset, section.size, what)
+
+    def _table(self, section: Section, what: str) -> bytes:
+        region = self.region(section, what)
+        if region.size > MAX_TABLE_BYTES:
+            raise TargetError(f"{what} has {region.size} bytes; the limit is {MAX_TABLE_BYTES}")
+        return region.peek(0, region.size)
+
+    def find_section(self, name: str) -> Section | None:
+        if not self.sections:
+            return None
+        index = self.header.names_index
+        strings = self.section(self.sections[0].link if index == SHN_XINDEX else index)
+        names, wanted = self._table(strings, "the ELF section names"), name.encode() + b"\0"
+        return next((s for s in self.sections if names.startswith(wanted, s.name_offset)), None)
+
+    def symbols(self, table_type: int = SHT_SYMTAB) -> list[Symbol]:
+        """The rows of `.symtab` or `.dynsym`, or none if the file lacks that table."""
+        table = next((s for s in self.sections if s.type == table_type), None)
+        if not table:
+            return []
+        strings = self._table(self.section(table.link), "an ELF string table")
+        rows = _rows("<IBxHQQ", self._table(table, "an ELF symbol table"))
+        return [
+            Symbol(_string_at(strings, name), info >> 4, info & 15, section, value, size)
+            for name, info, section, value, size in rows
+        ]
+
+    def relocations(self) -> Iterator[Relocation]:
+        forms = {SHT_REL: "<Q4xI", SHT_RELA: "<Q4xI8x"}
+        for section in self.sections:
+            if section.type in forms:
+                for row in _rows(forms[section.type], self._table(section, "ELF relocations")):
+                    yield Relocation(section.info, *row)
+
+    def notes(self, owner: bytes, note_type: int) -> Iterator[bytes]:
+        for section in self.sections:
+            data = self._table(section, "an ELF note") if section.type == SHT_NOTE else b""
+            position = 0
+            while position + 12 <= len(data):
+                name_size, size, found_type = struct.unpack_from("<III", data, position)
+                start = position + 12 + name_size + -name_size % 4
+                if start + size > len(data):
+                    raise truncated("an ELF note")
+                if (data[position + 12 : start].rstrip(b"\0"), found_type) == (owner, note_type):
+                    yield data[start : start + size]
+                position = start + size + -size % 4
+
+    def bytes_of(self, symbol: Symbol, size: int) -> bytes:
+        """The first bytes of what a symbol names."""
+        section = self.section(symbol.section)
+        offset = symbol.value - section.address
+        if offset < 0:
+            raise TargetError(f"the symbol {symbol.name} is outside its section; it is damaged")
+        return self.region(section, "an ELF section").read(offset, size, symbol.name)

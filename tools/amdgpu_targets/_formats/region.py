@@ -1,0 +1,37 @@
+"""Bounded reads from part of a file."""
+
+from __future__ import annotations
+
+import io
+from typing import BinaryIO, NamedTuple
+
+from .._errors import TargetError
+
+
+def truncated(what: str) -> TargetError:
+    return TargetError(f"{what} runs past the end of the data; the file is truncated or damaged")
+
+
+class Region(NamedTuple):
+    file: BinaryIO
+    start: int
+    size: int
+
+    @classmethod
+    def of(cls, data: bytes) -> Region:
+        return cls(io.BytesIO(data), 0, len(data))
+
+    def part(self, offset: int, size: int, what: str) -> Region:
+        if not 0 <= size <= self.size - offset:
+            raise truncated(what)
+        return Region(self.file, self.start + offset, size)
+
+    def peek(self, offset: int, size: int) -> bytes:
+        """Up to `size` bytes."""
+        if offset >= self.size:
+            return b""
+        self.file.seek(self.start + offset)
+        return self.file.read(min(size, self.size - offset))
+
+    def read(self, offset: int, size: int, what: str) -> bytes:
+        return self.part(offset, size, what).peek(0, size)
