@@ -111,3 +111,59 @@ def test_each_gpu_is_served_or_skipped_and_no_code_object_is_needless(
             assert policy == "generic" or code_object in selectors
         elif policy == "generic" and p.generic:
             assert not can_build(p.generic) or p.generic + colon + rest not in every_target_id()
+
+
+@pytest.mark.parametrize(
+    ("selection", "exact", "expected"),
+    [
+        ("gfx110X-all", "GFX1100", ["gfx11-generic", "gfx1100"]),
+        ("gfx12-generic", "gfx1201", ["gfx12-generic", "gfx1201"]),
+        ("gfx1200,gfx1201,gfx1100", "gfx12-generic", ["gfx11-generic", "gfx1200", "gfx1201"]),
+        ("gfx942:xnack+,gfx1100", "dcgpu-all", ["gfx942:xnack+", "gfx11-generic"]),
+        ("gfx942", "gfx942:xnack+", ["gfx942"]),
+        ("gfx1100", "gfx942", ["gfx11-generic"]),
+        ("gfx1100", "none", ["gfx11-generic"]),
+        ("gfx1100", " ", ["gfx11-generic"]),
+    ],
+)
+def test_exact_gpus_never_fold(selection, exact, expected):
+    assert amd.plan(selection, exact=exact).code_objects == expected
+
+
+@pytest.mark.parametrize(
+    ("rocm", "expected", "version"),
+    [
+        ("5.7", ["gfx1200", "gfx1201", "gfx1250"], 5),
+        ("6", ["gfx1200", "gfx1201", "gfx1250"], 5),
+        ("6.2.4", ["gfx1200", "gfx1201", "gfx1250"], 5),
+        ("ROCm 6.3\r\n", ["gfx1200", "gfx1201", "gfx1250"], 6),
+        ("rocm-6.4.1", ["gfx12-generic", "gfx1250"], 6),
+        ("6.4.43482-0f2d60242", ["gfx12-generic", "gfx1250"], 6),
+        ("6.10", ["gfx12-generic", "gfx1250"], 6),
+        ("7", ["gfx12-generic", "gfx1250"], 6),
+        ("", ["gfx12-generic", "gfx12-5-generic"], 6),
+    ],
+)
+def test_a_plan_holds_only_what_its_rocm_loads(rocm, expected, version):
+    plan = amd.plan("gfx12-generic,gfx1250", rocm=rocm)
+    assert (plan.code_objects, plan.code_object_version) == (expected, version)
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"rocm": "5.1"}, "ROCm 5.1 is too old"),
+        *(({"rocm": text}, "no ROCm version") for text in ("62", "60200", "6,2", "6.x", "latest")),
+        ({"exact": "gfx110"}, "exact: 'gfx110'"),
+    ],
+)
+def test_a_bad_option_is_named(options, words):
+    with pytest.raises(amd.TargetError, match=words):
+        amd.plan("gfx1100", **options)
+
+
+def test_none_is_an_empty_plan_and_stands_alone():
+    empty = {"selectors": ["none"], "gpus": [], "code_objects": [], "skipped": {}}
+    assert amd.plan(" NONE\n").as_json() == empty
+    with pytest.raises(amd.TargetError, match="stands alone"):
+        amd.plan("gfx942,none")

@@ -7,9 +7,10 @@ from pathlib import Path
 import pytest
 
 import amdgpu_targets as amd
-from amdgpu_targets._advice.coverage import check, selected_gpus
+from amdgpu_targets._advice.coverage import check, gpus_to_check
 from amdgpu_targets._binary.contents import Contents
 from amdgpu_targets._binary.entry import Entry
+from amdgpu_targets._planning.match import bundle_labels, full_forms
 from tests.support import every_target_id, tool, typed_selections
 
 CASES = json.loads(Path("tests/starlark/cases.json").read_text())
@@ -30,6 +31,10 @@ def test_the_cases_are_of_every_kind():
     assert min(len(errors), len(plans)) > len(PLANS) / 4
     for text in ("did you mean", "needs LLVM", "separator", "no feature", "cannot be chosen"):
         assert any(text in error for error in errors)
+    for text in ("exact: ", "no ROCm version", "too old", "stands alone"):
+        assert any(text in error for error in errors)
+    assert {plan["code_object_version"] for plan in plans} == {5, 6}
+    assert any(plan["selectors"] == ["none"] for plan in plans)
     assert any(plan["warning"] for plan in plans)
     assert not all(plan["code_objects"] for plan in plans)
 
@@ -37,19 +42,34 @@ def test_the_cases_are_of_every_kind():
 def test_python_gives_the_same_plans_and_messages():
     for case in PLANS:
         compiler = case["llvm"] and amd.Compiler.from_release(case["llvm"])
-        options = {key: case[key] for key in ("policy", "requires")}
+        options = {key: case[key] for key in ("policy", "requires", "exact", "rocm")}
         plan, error = in_python(case["selection"], compiler=compiler, **options)
         assert error == case["error"], case
         if plan:
             assert {key: getattr(plan, key) for key in case["plan"]} == case["plan"], case
 
 
+def test_a_transition_sees_every_code_object_of_the_plan():
+    for case in (case for case in PLANS if case["plan"]):
+        extra = set(case["folded"]) ^ set(case["plan"]["code_objects"])
+        # Only whether sramecc can be set depends on the compiler's version.
+        assert all("sramecc" in text and text in case["folded"] for text in extra), case
+        assert case["version"] == case["plan"]["code_object_version"], case
+
+
+def test_is_none_agrees_with_the_plan():
+    for case in (case for case in PLANS if case["plan"]):
+        assert case["is_none"] == (case["plan"]["selectors"] == ["none"]), case
+
+
 def test_python_matches_the_same():
     for case in CASES["matches"]:
         ids = case["code_objects"]
         assert list(amd.bundle_conflict(ids) or []) == (case["conflict"] or []), case
+        assert full_forms(case["gpu"]) == case["full_forms"], case
+        assert [list(item) for item in bundle_labels(ids).items()] == case["labels"], case
         entries = [Entry(text, None, None, 6, 0) for text in ids]
-        (verdict,) = check([Contents("", "bundle", [entries])], selected_gpus([case["gpu"]]))
+        (verdict,) = check([Contents("", "bundle", [entries])], gpus_to_check([case["gpu"]]))
         assert (not verdict.cause) == case["covered"], case
 
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from amdgpu_targets import families, processors
 from amdgpu_targets._advice import hints as _hints
+from amdgpu_targets._table.rocm import missed_by_hip, releases
 from amdgpu_targets._table.table import read_data
 
 
@@ -35,6 +36,18 @@ def target_map() -> str:
             "FAMILIES": families(),
             "PROCESSORS": facts,
         },
+    )
+
+
+def rocm_releases() -> str:
+    facts = {
+        r.name: {"code_object_version": r.code_object_version, "generics": r.generics}
+        for r in releases()
+    }
+    return _file(
+        "What each ROCm release loads, oldest first. rocm.toml gives the sources.",
+        "//...",
+        {"MISSED_BY_HIP": missed_by_hip(), "RELEASES": facts},
     )
 
 

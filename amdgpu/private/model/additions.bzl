@@ -72,6 +72,8 @@ def _add_gpu(tag, processors, families, spelling):
 def _add_family(tag, processors, families, spelling, primary):
     if not _is_plain(tag["name"]):
         return "a name has only letters, digits, hyphens and underscores"
+    if tag["name"].lower() == "none":
+        return "that is the selection of no GPU; choose another name"
     if tag["name"].lower() in primary:
         return "that is the name of a processor"
     gpus = families[spelling[tag["name"].lower()]]

@@ -18,6 +18,48 @@ def best_first(code_objects):
 def _agree(settings, modes):
     return all([modes.get(name) == sign for name, sign in settings.items()])
 
+def full_forms(text):
+    """Lists the target IDs by which a runtime may know a GPU.
+
+    Args:
+      text: The canonical target ID of a GPU.
+
+    Returns:
+      Every ID that fixes all of the GPU's selectable settings, and agrees with those of `text`.
+    """
+    name, fixed = target_id.split(text)
+    forms = target_id.variants(name, TABLE.processors[name].settings, ["-", "+"])
+    return [form for form in forms if _agree(fixed, target_id.split(form)[1])]
+
+def _best_match(full_form, ranked):
+    name, modes = target_id.split(full_form)
+    for text in ranked:
+        processor, settings = target_id.split(text)
+        if processor in [name, TABLE.processors[name].generic] and _agree(settings, modes):
+            return text
+    return None
+
+def bundle_labels(code_objects):
+    """Chooses the labels of a bundle's entries.
+
+    Each code object is listed under its own target ID. Some HIP releases do not find the generic of
+    some GPUs, so wherever such a GPU needs its generic, that is listed under the GPU's full ID too.
+
+    Args:
+      code_objects: Canonical target IDs.
+
+    Returns:
+      A dict from each label to the code object whose bytes it lists, best match first.
+    """
+    ranked = best_first(code_objects)
+    labels = {text: text for text in ranked}
+    for gpu in TABLE.processors.values():
+        for form in full_forms(gpu.name) if gpu.missed_by_hip else []:
+            match = _best_match(form, ranked)
+            if match and target_id.split(match)[0] == gpu.generic:
+                labels[form] = match
+    return {label: labels[label] for label in best_first(labels)}
+
 def why_uncovered(gpu_id, code_objects):
     """Checks a GPU in every mode that its ID leaves open.
 

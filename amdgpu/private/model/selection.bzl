@@ -13,6 +13,7 @@ _MAX_CHARACTERS = 100000
 _MAX_ITEM = 200
 _PREFIXES = ["--offload-arch=", "hipv4-amdgcn-amd-amdhsa--", "amdgcn-amd-amdhsa--"]
 _CPU = "gfx000"
+_NONE = "none"
 
 # Quotes count as separators. Then come a no-break space, a byte-order mark and curly quotes, in UTF-8.
 _SEPARATORS = list("; \t\r\n\"'".elems()) + ["\302\240", "\357\273\277"] + ["\342\200" + c for c in "\230\231\234\235".elems()]
@@ -56,6 +57,8 @@ def _settings(text, allowed):
 
 def _selector(text):
     """Both results are None for an unknown name."""
+    if text == _NONE:
+        return text, None
     name, colon, rest = text.partition(":")
     family = TABLE.family_spelling.get(name)
     if family and colon:
@@ -71,6 +74,19 @@ def _selector(text):
     settings, error = _settings(text, [s for s in SETTINGS if all([s in gpu.settings for gpu in gpus])])
     return (None, error) if error else (target_id.join(found.name, settings), None)
 
+def _words(texts):
+    """Returns the items of typed lists that should each be a selector, and an error."""
+    items, error = _split_list(texts)
+    if error:
+        return None, error
+    words = [word for word in [_without_prefix(item) for item in items] if word]
+    return [word for word in words if word.lower() != _CPU] or words, None
+
+def is_none(texts):
+    """Returns whether typed lists are the selection `none`."""
+    words, _ = _words(texts)
+    return bool(words) and all([word.lower() == _NONE for word in words])
+
 def parse_selection(texts):
     """Reads typed lists.
 
@@ -80,11 +96,9 @@ def parse_selection(texts):
     Returns:
       The canonical selectors in the order given, each once; and an error.
     """
-    items, error = _split_list(texts)
+    words, error = _words(texts)
     if error:
         return None, error
-    words = [word for word in [_without_prefix(item) for item in items] if word]
-    words = [word for word in words if word.lower() != _CPU] or words
     if not words:
         return None, "no target is selected; name a GPU (gfx942), a family (gfx110X-all) or all"
     selectors = {}
@@ -93,7 +107,42 @@ def parse_selection(texts):
         if not selector:
             return None, error or diagnose(words[index:])
         selectors[selector] = None
+    if _NONE in selectors and len(selectors) > 1:
+        return None, "'none' selects nothing, so it stands alone; drop it, or the other names"
     return selectors.keys(), None
+
+def selected_gpus(selectors):
+    """Expands families and generics. A generic without members stands for itself.
+
+    Args:
+      selectors: Canonical selectors.
+
+    Returns:
+      A dict from each GPU's target ID, with its selector's settings, to the GPU's name.
+    """
+    gpus = {}
+    for selector in selectors:
+        name, settings = target_id.split(selector)
+        if name != _NONE:
+            for gpu in TABLE.families.get(name) or TABLE.processors[name].members or [name]:
+                gpus[target_id.join(gpu, settings)] = gpu
+    return gpus
+
+def parse_exact(texts):
+    """Reads the GPUs that never fold. Settings make no difference, and the list may be empty.
+
+    Args:
+      texts: A list of strings, each with any number of items.
+
+    Returns:
+      A dict whose keys are names of GPUs; and an error.
+    """
+    if not texts or _words(texts)[0] == []:
+        return {}, None
+    selectors, error = parse_selection(texts)
+    if error:
+        return None, "exact: " + error
+    return {gpu: None for gpu in selected_gpus(selectors).values()}, None
 
 def parse_requires(texts):
     """Reads feature names.

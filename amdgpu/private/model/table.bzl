@@ -3,17 +3,23 @@
 load("@amdgpu_hub//:additions.bzl", "FAMILY_TAGS", "GPU_TAGS")
 load("//amdgpu:target_map.bzl", "FAMILIES", "PROCESSORS")
 load(":additions.bzl", "add_to_table")
+load(":rocm_releases.bzl", "MISSED_BY_HIP", "RELEASES")
 load(":target_id.bzl", "SETTINGS", "target_id")
 
 visibility("//...")
 
 def _processor(name, facts, everything):
     features = [f for f in facts["features"] + facts["backend_features"] if not f.startswith("wavefrontsize")]
+    loading = [release for release in RELEASES if name in RELEASES[release]["generics"]]
     return struct(
         name = name,
         is_generic = facts["kind"] == "generic",
         capabilities = {f: None for f in features + ["wavefrontsize%d" % size for size in facts["wave_sizes"]]},
         members = [gpu for gpu in everything if everything[gpu]["generic"] == name],
+        # HIP has its own table of generics, and a GPU from a tag is too new for it.
+        missed_by_hip = bool(facts["generic"]) and (name in MISSED_BY_HIP or name not in PROCESSORS),
+        # For a generic, the oldest ROCm release that loads it, if any does.
+        rocm_since = loading[0] if loading else None,
         settings = [setting for setting in SETTINGS if facts[setting] == "selectable"],
         **facts
     )

@@ -3,26 +3,18 @@
 load("@bazel_skylib//lib:shell.bzl", "shell")
 load("//amdgpu/private:providers.bzl", "DeviceLibraryInfo")
 load("//amdgpu/private/model:match.bzl", "why_uncovered")
-load("//amdgpu/private/model:selection.bzl", "parse_selection")
-load("//amdgpu/private/model:table.bzl", "TABLE")
-load("//amdgpu/private/model:target_id.bzl", "target_id")
+load("//amdgpu/private/model:selection.bzl", "parse_selection", "selected_gpus")
 
 visibility("//...")
-
-def _gpu_ids(selectors):
-    ids = {}
-    for selector in selectors:
-        name, settings = target_id.split(selector)
-        for gpu in TABLE.families.get(name) or TABLE.processors[name].members or [name]:
-            ids[target_id.join(gpu, settings)] = gpu
-    return ids
 
 def _coverage_test_impl(ctx):
     selectors, error = parse_selection(ctx.attr.gpus)
     if error:
         fail("gpus: " + error)
     library = ctx.attr.library[DeviceLibraryInfo]
-    gpus = _gpu_ids(selectors)
+    gpus = selected_gpus(selectors)
+    if not gpus:
+        fail("gpus: `none` leaves nothing to test; name the GPUs that are promised")
     failures = []
     for gpu_id, gpu in gpus.items():
         cause = why_uncovered(gpu_id, library.files.keys())

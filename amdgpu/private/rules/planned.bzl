@@ -4,7 +4,7 @@ load("@bazel_skylib//rules:common_settings.bzl", "BuildSettingInfo")
 load("//amdgpu/private:providers.bzl", "CodeObjectInfo", "DeviceLibraryInfo", "PlanWarningInfo", "TOOLCHAIN_TYPE")
 load("//amdgpu/private/actions:clang.bzl", "run_clang")
 load("//amdgpu/private/config:device_target.bzl", "DEVICE_TARGET", "HOST", "device_configuration")
-load("//amdgpu/private/model:plan.bzl", "make_plan", "plan_as_dict")
+load("//amdgpu/private/model:plan.bzl", "fold", "make_plan", "plan_as_dict")
 load("//amdgpu/private/model:selection.bzl", "parse_requires")
 load("//amdgpu/private/model:target_id.bzl", "target_id")
 
@@ -13,9 +13,6 @@ visibility("//...")
 _FAMILIES = str(Label("//:families"))
 _POLICY = str(Label("//:policy"))
 _MANIFEST_FORMAT = 1
-
-# The version decides only whether a plan is an error, which the rule reports.
-_ANY_LLVM = 1000
 
 _NEEDS = {
     "requires": attr.string_list(),
@@ -39,13 +36,13 @@ def _publish(ctx, library, code_object, code):
     return file
 
 def _split_impl(settings, attr):
-    plan, _ = make_plan(
+    code_objects = fold(
         settings[_FAMILIES] if _flag(attr) else attr.families,
         attr.policy or settings[_POLICY],
         _requires(attr),
-        struct(llvm = _ANY_LLVM, processors = {name: None for name in attr.known_processors}),
+        {name: None for name in attr.known_processors},
     )
-    return {name: _configuration(name, attr) for name in plan.code_objects} if plan and plan.code_objects else {"": HOST}
+    return {name: _configuration(name, attr) for name in code_objects} or {"": HOST}
 
 _split = transition(implementation = _split_impl, inputs = [_FAMILIES, _POLICY], outputs = [DEVICE_TARGET])
 

@@ -10,7 +10,7 @@ from .._detect.gpu import Gpu
 from .._errors import TargetError
 from .._ids.target_id import combinations, join_id, split_id
 from .._planning.match import best_match, generic_of
-from .._planning.selection import parse_selection
+from .._planning.selection import parse_selection, selected_gpus
 from .._table.processor import SETTINGS
 from .._table.table import table
 
@@ -25,13 +25,11 @@ class Verdict(NamedTuple):
     needs_exact: bool = False
 
 
-def selected_gpus(selection: Iterable[str]) -> list[Gpu]:
-    """The GPUs of a selection. A generic stands for its members."""
-    return [
-        Gpu(join_id(gpu, settings))
-        for name, settings in map(split_id, parse_selection(selection))
-        for gpu in table().families.get(name) or table().members(name) or [name]
-    ]
+def gpus_to_check(selection: Iterable[str]) -> list[Gpu]:
+    """The GPUs of a typed selection. A generic stands for its members."""
+    if not (gpus := selected_gpus(parse_selection(selection))):
+        raise TargetError("'none' leaves nothing to check; name a GPU (gfx942) or a family")
+    return [Gpu(target_id) for target_id in gpus]
 
 
 def _is_loadable(entry: Entry) -> bool:

@@ -9,7 +9,7 @@ example:
 
 from argparse import ArgumentParser, Namespace
 
-from .._advice.coverage import check, fixing_flags, selected_gpus
+from .._advice.coverage import check, fixing_flags, gpus_to_check
 from .._binary.contents import read_contents
 from .._detect.machine import detect
 from .answer import Answer, columns
@@ -24,7 +24,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> Answer:
     contents = [read_contents(path) for path in args.files]
-    gpus = selected_gpus(args.gpus) if args.gpus else []
+    gpus = gpus_to_check(args.gpus) if args.gpus else []
     messages = []
     if args.machine or not args.gpus:
         machine = detect(args.machine)

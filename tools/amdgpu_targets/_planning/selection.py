@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cache
 
 from .._errors import TargetError, quote
-from .._ids.target_id import join_id, parse_settings
+from .._ids.target_id import join_id, parse_settings, split_id
 from .._table.processor import SETTINGS
 from .._table.table import table
 
@@ -14,6 +14,7 @@ MAX_ITEM = 200
 PREFIXES = ("--offload-arch=", "hipv4-amdgcn-amd-amdhsa--", "amdgcn-amd-amdhsa--")
 # Quotes count as separators. The last six come with text pasted from a web page or a document.
 SEPARATORS = ",; \t\r\n\"'\u00a0\ufeff\u2018\u2019\u201c\u201d"
+NONE = "none"
 _CPU = "gfx000"
 
 
@@ -42,6 +43,8 @@ def _without_prefix(word: str) -> str:
 
 
 def _selector(text: str) -> str | None:
+    if text == NONE:
+        return text
     name, colon, rest = text.partition(":")
     if family := _families().get(name):
         if colon:
@@ -59,15 +62,19 @@ def _selector(text: str) -> str | None:
     return join_id(found.name, parse_settings(text, allowed))
 
 
+def _words(selection: str | Iterable[str]) -> list[str]:
+    """The items of a typed list that should each be a selector."""
+    words = [word for word in map(_without_prefix, split_list(selection)) if word]
+    return [word for word in words if word.lower() != _CPU] or words
+
+
 def parse_selection(selection: str | Iterable[str]) -> list[str]:
     """The canonical selectors of a typed list, in the order given, each once.
 
     Raises:
         TargetError: For an item that is no selector, and for an empty list.
     """
-    words = [word for word in map(_without_prefix, split_list(selection)) if word]
-    words = [word for word in words if word.lower() != _CPU] or words
-    if not words:
+    if not (words := _words(selection)):
         raise TargetError(
             "no target is selected; name a GPU (gfx942), a family (gfx110X-all) or all"
         )
@@ -79,7 +86,32 @@ def parse_selection(selection: str | Iterable[str]) -> list[str]:
 
                 raise TargetError(diagnose(words[index:]))
             selectors[word] = selector
-    return list(dict.fromkeys(selectors.values()))
+    canonical = list(dict.fromkeys(selectors.values()))
+    if NONE in canonical and len(canonical) > 1:
+        raise TargetError("'none' selects nothing, so it stands alone; drop it, or the other names")
+    return canonical
+
+
+def selected_gpus(selectors: Iterable[str]) -> dict[str, str]:
+    """The GPUs of canonical selectors: each target ID, with its selector's settings, to its name.
+
+    Families and generics are expanded. A generic without members stands for itself.
+    """
+    return {
+        join_id(gpu, settings): gpu
+        for name, settings in map(split_id, selectors)
+        if name != NONE
+        for gpu in table().families.get(name) or table().members(name) or [name]
+    }
+
+
+def parse_exact(exact: str | Iterable[str]) -> set[str]:
+    """The GPUs that never fold. Settings make no difference, and the list may be empty."""
+    try:
+        words = _words(exact)
+        return set(selected_gpus(parse_selection(words)).values()) if words else set()
+    except TargetError as error:
+        raise TargetError(f"exact: {error}") from None
 
 
 def parse_requires(requires: str | Iterable[str]) -> list[str]:

@@ -1,0 +1,66 @@
+"""What each ROCm release loads. amdgpu/private/model/rocm.bzl does the same."""
+
+import re
+from functools import cache
+from typing import NamedTuple
+
+from .._errors import TargetError, quote
+from .table import read_data
+
+# As `6.4`, `rocm-6.4.1` or `6.4.1-83`. No major version is near 30: `62` is a slip for `6.2`.
+_VERSION = re.compile(
+    r"(?:rocm)?[-_ v]*([12]?[0-9])(?:\.([0-9]{1,9})(?:\.[0-9]{1,9})?)?(?:-[0-9a-z]+)?"
+)
+_AROUND = " \t\r\n\"'"
+
+
+class Release(NamedTuple):
+    """What the runtimes of a ROCm release load."""
+
+    name: str
+    """Its major and minor version, such as `6.4`."""
+    code_object_version: int
+    """The newest version that it loads."""
+    generics: tuple[str, ...]
+    source: str
+
+
+def _numbers(name: str) -> tuple[int, ...]:
+    return tuple(map(int, name.split(".")))
+
+
+@cache
+def releases() -> list[Release]:
+    """The releases that changed what is loaded, oldest first."""
+    result = []
+    generics: tuple[str, ...] = ()
+    for name, entry in read_data("rocm.toml")["releases"].items():
+        generics += tuple(entry["generics"])
+        result.append(Release(name, entry["code_object_version"], generics, entry["source"]))
+    return result
+
+
+@cache
+def missed_by_hip() -> tuple[str, ...]:
+    """The GPUs whose generic some HIP release does not find in a bundle."""
+    return tuple(read_data("rocm.toml")["missed_by_hip"])
+
+
+def rocm_since(generic: str) -> str | None:
+    """The oldest release that loads a generic, or None."""
+    return next((release.name for release in releases() if generic in release.generics), None)
+
+
+def rocm_release(text: str) -> Release:
+    """What a release loads, given its version as people type it.
+
+    Raises:
+        TargetError: For text that is no version, and for a release that is too old to plan for.
+    """
+    if not (match := _VERSION.fullmatch(text.strip(_AROUND).lower())):
+        raise TargetError(f"{quote(text)} is no ROCm version; write one such as 6.2 or 6.4.1")
+    name = f"{int(match[1])}.{int(match[2] or 0)}"
+    earlier = [release for release in releases() if _numbers(release.name) <= _numbers(name)]
+    if not earlier:
+        raise TargetError(f"ROCm {name} is too old to plan for; the oldest is {releases()[0].name}")
+    return earlier[-1]._replace(name=name)
