@@ -13,7 +13,7 @@ import zstandard
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from amdgpu_targets import TargetError, plan
+from amdgpu_targets import TargetError, plan, processors
 from amdgpu_targets._binary.contents import parse_contents
 from amdgpu_targets._formats.region import Region
 from tests.support import DATA, run, tool
@@ -87,7 +87,8 @@ def test_a_wrong_label_is_flagged(on):
 
 
 def test_a_processor_that_the_table_lacks_is_named_from_its_metadata(on):
-    data = (GFX11[:48] + b"\xeb" + GFX11[49:]).replace(b"gfx11-generic", b"gfx12345-test")
+    unused = max(set(range(256)) - {p.elf_mach for p in processors()})
+    data = (GFX11[:48] + bytes([unused]) + GFX11[49:]).replace(b"gfx11-generic", b"gfx12345-test")
     assert on("inspect", data).lines == ["gfx12345-test"]
 
 

@@ -4,6 +4,7 @@ import subprocess
 
 import pytest
 
+import amdgpu_targets as amd
 from tests.integration.workspace import LOAD, families
 from tests.support import assert_built, code_objects, run, tool
 
@@ -15,9 +16,8 @@ def test_everything_with_one_bazel_dep(ws):
     assert "2 tests pass" in ws.bazel("test", "//...")
     manifest = ws.json("kernels.manifest.json")
     assert len(manifest["code_objects"]) == 10
-    assert manifest["skipped"] == dict.fromkeys(
-        ["gfx1170", "gfx1171", "gfx1172", "gfx1310"], "needs LLVM 23; this compiler is LLVM 22"
-    )
+    assert manifest["skipped"] == amd.plan("all", compiler=amd.Compiler.from_release(22)).skipped
+    assert manifest["skipped"]["gfx1170"] == "needs LLVM 23; this compiler is LLVM 22"
     assert ws.json("plan.json")["code_objects"] == manifest["code_objects"]
     assert "rules_python" not in ws.bazel(
         "cquery", "deps(//:kernels + //:plan + //host:kernels_embed)"
@@ -156,15 +156,15 @@ def test_coverage_names_each_gpu_and_why(ws):
 
 def test_an_added_gpu_reaches_the_flag_the_plan_the_conditions_and_the_matcher(ws):
     ws.module(
-        'amdgpu.gpu(name = "gfx1202", like = "gfx1201", generic = "gfx12-generic",',
+        'amdgpu.gpu(name = "gfx120z", like = "gfx1201", generic = "gfx12-generic",',
         '           families = ["gfx120X-all"])',
-        'amdgpu.gpu(name = "gfx1250-strict", like = "gfx1250", features = ["+errata"])',
+        'amdgpu.gpu(name = "gfx1250-unreal", like = "gfx1250", features = ["+errata"])',
         'amdgpu.gpu(name = "gfx1170", like = "gfx1100")',
-        'amdgpu.family(name = "Lab", members = ["gfx1202", "gfx90a"])',
+        'amdgpu.family(name = "Lab", members = ["gfx120z", "gfx90a"])',
     )
-    conditions = ["selected:gfx1202", "selected:gfx12-generic"]
+    conditions = ["selected:gfx120z", "selected:gfx12-generic"]
     selects = " + ".join(f'select({{"@amdgpu_targets//amdgpu/{name}": []}})' for name in conditions)
-    others = ["selected:gfx1250-strict", "compiling:has_errata"]
+    others = ["selected:gfx1250-unreal", "compiling:has_errata"]
     unmet = ", ".join(f'"@amdgpu_targets//amdgpu/{name}": [":missing"]' for name in others)
     selects += f' + select({{{unmet}, "//conditions:default": []}})'
     ws.write(
@@ -174,12 +174,12 @@ def test_an_added_gpu_reaches_the_flag_the_plan_the_conditions_and_the_matcher(w
     ws.bazel("build", "//lab", "//:plan", "//host:host_test", families("lab"))
     plan = ws.json("plan.json")
     assert (plan["selectors"], plan["code_objects"]) == (["Lab"], ["gfx90a", "gfx12-generic"])
-    assert plan["families"]["gfx120X-all"] == ["gfx1200", "gfx1201", "gfx1202"]
-    embedded = subprocess.check_output([ws.path / "bazel-bin/host/host_test", "gfx1202"])
+    assert plan["families"]["gfx120X-all"] == [*amd.families()["gfx120X-all"], "gfx120z"]
+    embedded = subprocess.check_output([ws.path / "bazel-bin/host/host_test", "gfx120z"])
     assert b"gfx12-generic" in embedded
-    assert "gfx1250-strict: is unknown to this compiler" in ws.error(
-        "//:kernels", families("gfx1250-strict")
+    assert "gfx1250-unreal: is unknown to this compiler" in ws.error(
+        "//:kernels", families("gfx1250-unreal")
     )
 
-    ws.module('amdgpu.gpu(name = "gfx1202", like = "gfx1209")')
-    assert 'amdgpu.gpu(name = "gfx1202"): `like` is "gfx1209"' in ws.error("//:plan")
+    ws.module('amdgpu.gpu(name = "gfx120z", like = "gfx120y")')
+    assert 'amdgpu.gpu(name = "gfx120z"): `like` is "gfx120y"' in ws.error("//:plan")

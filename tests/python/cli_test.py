@@ -25,7 +25,7 @@ COMMANDS = [
     [
         ("expand gfx1100 gfx90a", "gfx90a\ngfx11-generic"),
         ("expand gfx1100 --format cmake gfx90a", "gfx90a;gfx11-generic"),
-        ("expand gfx120X-all --policy EXACT --format=comma", "gfx1200,gfx1201"),
+        ("expand gfx101X-dgpu --policy EXACT --format=comma", "gfx1010,gfx1011,gfx1012"),
         ("expand --offload-arch=fiji --format offload-arch", "--offload-arch=gfx803"),
         ("expand dcgpu-all --requires fp8-insts --requires xf32-insts", "gfx942"),
         ("target-id amdgcn-amd-amdhsa-unknown-gfx90a:xnack+:sramecc-", "gfx90a:sramecc-:xnack+"),
@@ -36,10 +36,10 @@ def test_output(cli, args, out):
 
 
 def test_the_plan_as_json(cli):
-    assert json.loads(cli("expand", "gfx110X-dgpu", "--json").out) == {
-        "selectors": ["gfx110X-dgpu"],
-        "gpus": ["gfx1100", "gfx1101", "gfx1102"],
-        "code_objects": ["gfx11-generic"],
+    assert json.loads(cli("expand", "gfx101X-dgpu", "--json").out) == {
+        "selectors": ["gfx101X-dgpu"],
+        "gpus": ["gfx1010", "gfx1011", "gfx1012"],
+        "code_objects": ["gfx10-1-generic"],
         "skipped": {},
     }
 

@@ -86,9 +86,9 @@ def test_a_product_name_in_an_ascii_locale(cli, tmp_path, monkeypatch):
 
 
 def test_standard_input(cli, monkeypatch):
-    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b"\xef\xbb\xbfgfx1250-strict\n")))
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b"\xef\xbb\xbfgfx1250-unreal\n")))
     (gpu,) = json.loads(cli("detect", "-", "--json").out)["gpus"]
-    assert (gpu["target_id"], gpu["notes"]) == ("gfx1250-strict", ["not in the table"])
+    assert (gpu["target_id"], gpu["notes"]) == ("gfx1250-unreal", ["not in the table"])
 
 
 def test_an_override_is_reported_only_where_it_changes_the_answer(cli, monkeypatch):

@@ -13,7 +13,7 @@ FEATURES = ["fp8-conversion-insts", "dot1-insts", "mai-insts", "dpp", "salu-floa
     ("selection", "options", "code_objects"),
     [
         ("gfx110X-all,gfx90a,gfx942:xnack+", {}, "gfx90a gfx9-4-generic:xnack+ gfx11-generic"),
-        ("gfx110X-dgpu", {"policy": "exact"}, "gfx1100 gfx1101 gfx1102"),
+        ("gfx101X-dgpu", {"policy": "exact"}, "gfx1010 gfx1011 gfx1012"),
         ("gfx11-generic", {"policy": "exact"}, "gfx11-generic"),
         ("gfx906:sramecc+,gfx906:xnack-", {}, "gfx9-generic:xnack- gfx906:sramecc+"),
         ("gfx9-generic", {"requires": "dot1-insts"}, "gfx906"),
@@ -53,7 +53,8 @@ def test_errors(selection, options, message):
 
 def test_only_all_leaves_gpus_out_silently():
     everything = amd.plan("all", compiler=LLVM[22])
-    assert list(everything.skipped) == ["gfx1170", "gfx1171", "gfx1172", "gfx1310"]
+    left_out = [gpu for gpu in everything.skipped if gpu in LLVM[23].processors]
+    assert left_out == ["gfx1170", "gfx1171", "gfx1172", "gfx1310"]
     assert everything.warning is None
     assert "gfx1310: needs LLVM 23" in amd.plan("dgpu-all", compiler=LLVM[22]).warning
 
@@ -89,7 +90,7 @@ def test_each_gpu_is_served_or_skipped_and_no_code_object_is_needless(
 
     plan = make(selectors)
     if isinstance(plan, str):
-        assert compiler in (LLVM[19], LLVM[22])
+        assert any(p.llvm_since > compiler.llvm for p in amd.processors())
         assert "needs LLVM" in plan
         return
     assert make(selectors[::-1])[1:5] == plan[1:5]

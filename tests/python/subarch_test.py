@@ -2,10 +2,11 @@ import csv
 
 import pytest
 
-from amdgpu_targets import Subarch, TargetError
+from amdgpu_targets import Subarch, TargetError, processors
 from tests.support import DATA
 
 ROWS = list(csv.DictReader((DATA / "subarch.tsv").read_text().splitlines(), delimiter="\t"))
+ADDED_LATER = {p.name for p in processors() if p.llvm_since > 23}  # the rows are clang 23's
 
 
 @pytest.mark.parametrize("row", ROWS, ids=lambda row: row["subarch"])
@@ -15,7 +16,8 @@ def test_recorded_subarch(row):
     assert subarch.is_major == (row["is_major"] == "1")
     assert (subarch.processor or "-") == row["processor"]
     assert subarch.default_processor == row["default_processor"]
-    assert set(subarch.valid_processors()) == set(row["frontend_accepts_mcpu"].split(","))
+    accepted = set(row["frontend_accepts_mcpu"].split(","))
+    assert set(subarch.valid_processors()) - ADDED_LATER == accepted
 
 
 @pytest.mark.parametrize(("wide", "narrow"), [("amdgpu9", "amdgpu9.06"), ("amdgcn", "amdgpu11")])

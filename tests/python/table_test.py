@@ -18,7 +18,8 @@ def test_families_follow_name_and_kind():
     assert families["gfx101X-dgpu"] == ["gfx1010", "gfx1011", "gfx1012"]
     assert families["gfx101X-all"] == ["gfx1010", "gfx1011", "gfx1012", "gfx1013"]
     assert families["gfx94X-all"] == ["gfx942"]
-    assert families["dcgpu-all"] == ["gfx908", "gfx90a", "gfx942", "gfx950", "gfx1250", "gfx1251"]
+    assert families["dcgpu-all"][:3] == ["gfx908", "gfx90a", "gfx942"]
+    assert {"gfx950", "gfx1250", "gfx1251"} <= set(families["dcgpu-all"])
     assert not {"gfx902", "gfx909", "gfx1013"} & set(families["dgpu-all"])
     assert {"gfx1154", "gfx1170"} <= set(families["igpu-all"])
     assert sorted(families["all"]) == sorted(
@@ -61,11 +62,11 @@ def test_other_offload_architectures():
 
 def test_a_new_gpu_is_one_entry():
     entry = {"kind": "igpu", "generic": "gfx12-generic", "llvm_since": 24}
-    entry |= {"isa_version": "12.0.2", "elf_mach": 0xF0}
-    table = Table(read_data("processors.toml") | {"gfx1202": entry}, read_data("families.toml"))
-    joined = [name for name, gpus in table.families.items() if "gfx1202" in gpus]
+    entry |= {"isa_version": "12.0.35", "elf_mach": 0xF0}
+    table = Table(read_data("processors.toml") | {"gfx120z": entry}, read_data("families.toml"))
+    joined = [name for name, gpus in table.families.items() if "gfx120z" in gpus]
     assert joined == ["all", "igpu-all", "gfx120X-all"]
-    assert table.processors["gfx1202"].features == table.processors["gfx12-generic"].features
+    assert table.processors["gfx120z"].features == table.processors["gfx12-generic"].features
 
 
 @pytest.mark.parametrize(

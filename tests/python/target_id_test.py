@@ -11,6 +11,9 @@ from tests.support import DATA, every_target_id, tool
 parse = TargetID.parse
 RECORDED = [json.loads(line) for line in (DATA / "target_ids.jsonl").read_text().splitlines()]
 
+# The verdicts, recorded and live, are those of clang 23.
+ADDED_LATER = {p.name for p in processors() if p.llvm_since > 23}
+
 # Clang's driver takes these, and LLVM's parser does not.
 LOOSER_IN_THE_DRIVER = {"", "gfx90a:", "gfx90a:xnack+:", "generic", "generic-hsa"}
 
@@ -37,13 +40,17 @@ def canonical_in_clang(text):
 def test_recorded_verdicts(text, recorded):
     if text in LOOSER_IN_THE_DRIVER:
         assert (canonical(text), bool(recorded)) == (None, True)
+    elif text in ADDED_LATER:
+        assert (canonical(text), recorded) == (text, None)
     elif text.startswith("amdgcn-"):
         assert canonical(text) == "gfx90a"  # -mcpu takes no triple
     else:
         assert canonical(text) == recorded == canonical_in_clang(text)
 
 
-@pytest.mark.parametrize("p", processors(), ids=lambda p: p.name)
+@pytest.mark.parametrize(
+    "p", [p for p in processors() if p.name not in ADDED_LATER], ids=lambda p: p.name
+)
 def test_settings_agree_with_clang(p):
     for settings in (":xnack-", ":xnack+:sramecc-"):
         assert canonical(p.name + settings) == canonical_in_clang(p.name + settings)

@@ -11,7 +11,7 @@ from tests.support import run, tool
     ("arguments", "expanded"),
     [
         ("TARGETS gfx1100 gfx942:xnack+", "gfx9-4-generic:xnack+;gfx11-generic"),
-        ("TARGETS gfx110X-dgpu POLICY generic", "gfx11-generic"),
+        ("TARGETS gfx101X-dgpu POLICY generic", "gfx10-1-generic"),
         ('POLICY exact TARGETS "gfx1100;gfx90a"', "gfx90a;gfx1100"),
     ],
 )

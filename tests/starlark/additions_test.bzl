@@ -14,15 +14,15 @@ def _add(gpus = [], families = {}):
 def _a_new_gpu_impl(ctx):
     env = unittest.begin(ctx)
     processors, families, error = _add(
-        [_gpu("gfx1250-strict", "gfx1250", features = ["-dpp", "+new-insts"], families = ["DCGPU-all", "lab"])],
-        {"lab": ["fiji", "gfx110x-dgpu"]},
+        [_gpu("gfx1250-unreal", "gfx1250", features = ["-dpp", "+new-insts"], families = ["DCGPU-all", "lab"])],
+        {"lab": ["fiji", "gfx101x-dgpu"]},
     )
     asserts.equals(env, None, error)
-    facts = processors["gfx1250-strict"]
+    facts = processors["gfx1250-unreal"]
     asserts.equals(env, ("dcgpu", None, [32]), (facts["kind"], facts["generic"], facts["wave_sizes"]))
     asserts.equals(env, [False, True, True], [name in facts["features"] for name in ["dpp", "new-insts", "vopd"]])
-    asserts.equals(env, ["all", "dcgpu-all", "lab"], [name for name, gpus in families.items() if "gfx1250-strict" in gpus])
-    asserts.equals(env, ["gfx803", "gfx1100", "gfx1101", "gfx1102", "gfx1250-strict"], families["lab"])
+    asserts.equals(env, ["all", "dcgpu-all", "lab"], [name for name, gpus in families.items() if "gfx1250-unreal" in gpus])
+    asserts.equals(env, ["gfx803", "gfx1010", "gfx1011", "gfx1012", "gfx1250-unreal"], families["lab"])
     return unittest.end(env)
 
 def _an_entry_that_the_table_has_gained_impl(ctx):
@@ -41,15 +41,15 @@ def _faults_impl(ctx):
     env = unittest.begin(ctx)
     for words, result in [
         ("lower-case letters", _add([_gpu('gfx1"', "gfx900")])),
-        ("lower-case letters", _add([_gpu("GFX1400", "gfx900")])),
-        ("no processor", _add([_gpu("gfx1400", "mi300x")])),
-        ("declared twice", _add([_gpu("gfx1400", "gfx900")] * 2)),
-        ("no feature name", _add([_gpu("gfx1400", "gfx900", features = ["a b"])])),
-        ("does not have", _add([_gpu("gfx1400", "gfx900", features = ["-mai-insts"])])),
-        ("gfx12-generic has", _add([_gpu("gfx1400", "gfx900", generic = "gfx12-generic")])),
-        ("must be one", _add([_gpu("gfx1400", "gfx900", generic = "gfx900")])),
-        ("three numbers", _add([_gpu("gfx1400", "gfx900", isa_version = "14")])),
-        ("no family", _add([_gpu("gfx1400", "gfx900", families = ["lab"])])),
+        ("lower-case letters", _add([_gpu("GFX9900", "gfx900")])),
+        ("no processor", _add([_gpu("gfx9900", "mi300x")])),
+        ("declared twice", _add([_gpu("gfx9900", "gfx900")] * 2)),
+        ("no feature name", _add([_gpu("gfx9900", "gfx900", features = ["a b"])])),
+        ("does not have", _add([_gpu("gfx9900", "gfx900", features = ["-mai-insts"])])),
+        ("gfx12-generic has", _add([_gpu("gfx9900", "gfx900", generic = "gfx12-generic")])),
+        ("must be one", _add([_gpu("gfx9900", "gfx900", generic = "gfx900")])),
+        ("three numbers", _add([_gpu("gfx9900", "gfx900", isa_version = "14")])),
+        ("no family", _add([_gpu("gfx9900", "gfx900", families = ["lab"])])),
         ("name of a processor", _add(families = {"Fiji": ["gfx900"]})),
         ("neither a GPU", _add(families = {"lab": ["gfx907"]})),
         ("no members", _add(families = {"lab": []})),

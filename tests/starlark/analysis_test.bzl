@@ -16,7 +16,7 @@ def _families_impl(ctx):
     env = analysistest.begin(ctx)
     target = analysistest.target_under_test(env)
     asserts.equals(env, ["gfx1100", "gfx942:xnack+"], target[AmdgpuSelectionInfo].selectors)
-    asserts.equals(env, ["gfx1200", "gfx1201"], target[AmdgpuSelectionInfo].families["gfx120X-all"])
+    asserts.equals(env, ["gfx1010", "gfx1011", "gfx1012"], target[AmdgpuSelectionInfo].families["gfx101X-dgpu"])
     asserts.equals(env, {
         "AMDGPU_CODE_OBJECTS": "gfx9-4-generic:xnack+ gfx11-generic",
         "AMDGPU_GPUS": "gfx942 gfx1100",

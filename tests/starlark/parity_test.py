@@ -113,7 +113,7 @@ def test_cmake_refuses_the_same(cmake):
     for text in {case["selection"] for case in PLANS if in_python(case["selection"])[1]}:
         done = cmake((text, "generic"))
         assert done.returncode == 1, text
-        assert "amdgpu_expand_targets: " in done.stderr, text
+        assert "amdgpu_expand_targets: " in " ".join(done.stderr.split()), text
 
 
 @pytest.mark.parametrize(("text", "mentions"), typed_selections("INVALID").items())
