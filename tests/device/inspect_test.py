@@ -28,10 +28,11 @@ def bundle(entries):
     labels = [f"hipv4-amdgcn-amd-amdhsa--{name}".encode() for name in entries]
     head = b"__CLANG_OFFLOAD_BUNDLE__" + struct.pack("<Q", len(entries))
     offset = len(head) + sum(24 + len(label) for label in labels)
+    offsets = {}  # equal payloads share one
     for label, payload in zip(labels, entries.values(), strict=True):
-        head += struct.pack("<QQQ", offset, len(payload), len(label)) + label
-        offset += len(payload)
-    return head + b"".join(entries.values())
+        start = offsets.setdefault(payload, offset + sum(map(len, offsets)))
+        head += struct.pack("<QQQ", start, len(payload), len(label)) + label
+    return head + b"".join(offsets)
 
 
 def compress(data, version, method):
@@ -84,6 +85,33 @@ def test_a_wrong_label_is_flagged(on):
     assert (done.status, done.lines) == (1, ["gfx11-generic"])
     assert "labelled gfx942 holds a code object for gfx11-generic" in done.err
     assert on("check", data, "--gpus", "gfx942,gfx1100").out.count("labelled gfx942") == 2
+
+
+@pytest.mark.parametrize("pack", [bytes, lambda data: compress(data, 2, 1)])
+def test_a_generic_may_also_be_listed_under_its_members(on, pack):
+    data = pack(bundle({"gfx1152": GFX11, "gfx90a:xnack+": GFX90A, "gfx11-generic": GFX11}))
+    assert on("inspect", data) == (0, "gfx90a:xnack+\ngfx11-generic\n", "")
+    done = on("check", data, "--gpus", "gfx1100,gfx1152,gfx942")
+    assert done.out.count("yes  gfx11-generic") == 2
+    assert done.lines[-1].endswith("families=gfx90a:xnack+,gfx11-generic,gfx942")
+
+
+def test_an_entry_serves_only_what_its_label_says(on):
+    data = bundle({"gfx1100": GFX11, "gfx1101": GFX11, "gfx90a:sramecc+:xnack+": GFX90A})
+    done = on("inspect", data)
+    assert (done.status, done.lines) == (0, ["gfx11-generic", "gfx90a:xnack+"])
+    assert "gfx11-generic is listed only for gfx1100, gfx1101" in done.err
+    assert on("check", data, "--gpus", "gfx1101,gfx90a:sramecc+:xnack+").status == 0
+    assert on("check", data, "--gpus", "gfx90a:sramecc-:xnack+").status == 1
+    assert on("check", data, "--gpus", "gfx1102").lines == [
+        "gfx1102  no  the gfx11-generic code is listed only for gfx1100, gfx1101",
+        "fix: build with --@amdgpu_targets//:families=gfx1100,gfx1101,gfx90a:xnack+,gfx1102",
+    ]
+
+
+@pytest.mark.parametrize("label", ["gfx90a", "gfx90a:xnack-", "gfx90a:sramecc+"])
+def test_a_label_may_not_promise_more_than_the_code(on, label):
+    assert on("inspect", bundle({label: GFX90A})).status == 1
 
 
 def test_a_processor_that_the_table_lacks_is_named_from_its_metadata(on):

@@ -42,7 +42,12 @@ def _why_none_is_near(name: str, entries: Sequence[Entry]) -> str:
         if any(text.partition(":")[0] in wanted for text in (entry.target_id, entry.label or "")):
             if entry.is_mislabelled:
                 return f"the entry labelled {entry.label} holds a code object for {entry.target_id}"
-            return f"the {entry.target_id} code {entry.problem}"
+            if entry.problem:
+                return f"the {entry.target_id} code {entry.problem}"
+            listed = (split_id(e.serves)[0] for e in entries if e.target_id == entry.target_id)
+            return (
+                f"the {entry.target_id} code is listed only for {', '.join(dict.fromkeys(listed))}"
+            )
     cause = f"no code object is for {' or '.join(wanted)}"
     if not (known := table().processors.get(name)):
         cause += "; the table lacks it, so add it with amdgpu.gpu"
@@ -56,8 +61,8 @@ def _why_none_is_near(name: str, entries: Sequence[Entry]) -> str:
 
 def _check_group(gpu: Gpu, entries: Sequence[Entry]) -> Verdict:
     name, fixed = split_id(gpu.target_id)
-    loadable = [entry.target_id for entry in entries if _is_loadable(entry)]
-    near = [text for text in loadable if split_id(text)[0] in (name, generic_of(name))]
+    loadable = {e.serves: e.target_id for e in reversed(entries) if _is_loadable(e)}
+    near = [text for text in reversed(loadable) if split_id(text)[0] in (name, generic_of(name))]
     if not near:
         cause = _why_none_is_near(name, entries)
         return Verdict(gpu.target_id, [], cause, [name], gpu.loads_no_generics)
@@ -78,7 +83,7 @@ def _check_group(gpu: Gpu, entries: Sequence[Entry]) -> Verdict:
         return Verdict(
             gpu.target_id, [], cause, [join_id(name, {s: m[s] for s in used}) for m in missed]
         )
-    found = list(dict.fromkeys(filter(None, matches)))
+    found = list(dict.fromkeys(loadable[match] for match in matches if match))
     if gpu.loads_no_generics and any(split_id(match)[0] != name for match in found):
         cause = (
             f"only {found[0]} fits, and this ROCm lists no generic ISA; a newer ROCm may load it"
@@ -125,8 +130,13 @@ def fixing_flags(files: Sequence[Contents], verdicts: Sequence[Verdict]) -> str 
     """Bazel flags that keep what the files serve, and add what they miss."""
     if not (missing := [selector for verdict in verdicts for selector in verdict.to_add]):
         return None
+    entries = [e for file in files for group in file.groups for e in group if _is_loadable(e)]
+    whole = {entry.target_id for entry in entries if not entry.is_alias}
     built = dict.fromkeys(
-        e.target_id for file in files for group in file.groups for e in group if _is_loadable(e)
+        # Code that is listed only under its GPUs' names was built for a selection of those.
+        join_id(split_id(e.serves)[0], split_id(e.target_id)[1])
+        for e in entries
+        if not (e.is_alias and e.target_id in whole)
     )
     selectors = dict.fromkeys([*filter(_is_selector, built), *missing])
     policy = "--@amdgpu_targets//:policy=exact " if any(v.needs_exact for v in verdicts) else ""
