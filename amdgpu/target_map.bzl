@@ -1529,7 +1529,7 @@ PROCESSORS = {
         "kind": "igpu",
         "generic": "gfx11-generic",
         "aliases": [],
-        "products": ["Radeon 840M", "Radeon 860M", "Krackan Point"],
+        "products": ["Radeon 860M", "Krackan Point"],
         "generation": "RDNA 3.5",
         "llvm_since": 19,
         "llvm_until": None,

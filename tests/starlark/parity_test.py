@@ -39,7 +39,9 @@ def test_the_cases_are_of_every_kind():
     assert not all(plan["code_objects"] for plan in plans)
 
 
-def test_python_gives_the_same_plans_and_messages():
+def test_python_gives_the_same_plans_and_messages(monkeypatch):
+    # Only Python has the long list of products.
+    monkeypatch.setattr("amdgpu_targets._advice.diagnose.gpus_named", lambda name: [])
     for case in PLANS:
         compiler = case["llvm"] and amd.Compiler.from_release(case["llvm"])
         options = {key: case[key] for key in ("policy", "requires", "exact", "rocm")}

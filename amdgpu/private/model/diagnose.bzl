@@ -72,6 +72,14 @@ def suggest(text, names):
     )
     return "did you mean %s?" % " or ".join(found[:_MOST_SUGGESTIONS]) if found else ""
 
+def _is_well_formed(name):
+    """Whether it is gfx, a major version from 6 to 19, a digit and a hexadecimal digit."""
+    return (
+        name[:-2] in ["gfx%d" % major for major in range(6, 20)] and
+        name[-2].isdigit() and
+        name[-1] in "0123456789abcdef"
+    )
+
 def _cause(text):
     parts = text.split("gfx")
     pieces = ["gfx" + (t if ":" in t[:-1] else t.rstrip(_JOINERS)) for t in parts[1:] if t]
@@ -97,6 +105,9 @@ def _cause(text):
         if before != name and before.rstrip(_JOINERS) in known:
             return "needs a colon and a sign: {0}:{1}+ or {0}:{1}-".format(before.rstrip(_JOINERS), setting)
 
+    # Such a name may be a real GPU, on which the code of a similar name would not run.
+    if _is_well_formed(name):
+        return "is not in the table; see `amdgpu-targets list`, or add it with an amdgpu.gpu tag"
     if name.startswith("gfx"):
         name = name.replace("o", "0")
     names += [alias for p in TABLE.processors.values() for alias in p.aliases]

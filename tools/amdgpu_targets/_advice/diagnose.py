@@ -1,16 +1,22 @@
-"""Says what is wrong with a name. amdgpu/private/model/diagnose.bzl gives the same words."""
+"""Says what is wrong with a name.
 
+amdgpu/private/model/diagnose.bzl gives the same words, but knows fewer products.
+"""
+
+import re
 from collections.abc import Sequence
 
 from .._errors import quote
 from .._table.processor import SETTINGS
 from .._table.table import table
-from .hints import NVIDIA, hints, squash
+from .hints import NVIDIA, hints, product_advice, squash
+from .products import gpus_named
 
 _LONGEST_PRODUCT = 6  # words
 _MOST_SUGGESTIONS = 3
 _MOST_EDITS_IN_KIN = 8
 _JOINERS = "/|:&._-+"
+_WELL_FORMED = re.compile(r"gfx([6-9]|1[0-9])[0-9][0-9a-f]")
 
 
 def _distance(a: str, b: str) -> int:
@@ -60,6 +66,8 @@ def diagnose(words: Sequence[str]) -> str:
         return f"{quote(word)} is not a name; separate the names with commas"
     for count in range(min(len(words), _LONGEST_PRODUCT), 0, -1):
         phrase = " ".join(words[:count])
+        if gpus := gpus_named(phrase):
+            return f"{quote(phrase)} {product_advice(gpus)}"
         key = squash(phrase.rpartition("=")[2])
         if key in hints():
             return f"{quote(phrase)} {hints()[key]}"
@@ -91,6 +99,9 @@ def _cause(text: str) -> str:
         if before != name and (gpu := before.rstrip(_JOINERS)) in known:
             return f"needs a colon and a sign: {gpu}:{setting}+ or {gpu}:{setting}-"
 
+    # Such a name may be a real GPU, on which the code of a similar name would not run.
+    if _WELL_FORMED.fullmatch(name):
+        return "is not in the table; see `amdgpu-targets list`, or add it with an amdgpu.gpu tag"
     if name.startswith("gfx"):
         name = name.replace("o", "0")
     names += [alias for p in table().current for alias in p.aliases]

@@ -11,6 +11,7 @@ from string import ascii_lowercase
 
 from .._table.offload import foreign_archs
 from .._table.table import table
+from .products import all_products
 
 # Dropped from both a hint's key and the user's text, in this order.
 NOISE = (
@@ -29,7 +30,7 @@ NVIDIA = "is an NVIDIA architecture; take it out of the list"
 
 _DETECT = "name the GPUs, which `amdgpu-targets detect` prints"
 _FIXED = {
-    "": f"does not say which GPU it is; {_DETECT}",
+    "": "does not say which GPU it is; `amdgpu-targets info NAME` or `amdgpu-targets detect` tells",
     "gfx000": f"is the CPU, and no GPU is selected; {_DETECT}",
     "notfound": f"is CMake's word for having found no GPU; {_DETECT}",
     "native": f"depends on the machine that builds; {_DETECT}",
@@ -48,7 +49,11 @@ def squash(text: str) -> str:
 
 @cache
 def products() -> dict[str, list[str]]:
-    """GPUs by squashed product name, whole (`mi300x`) or without its last letters (`mi300`)."""
+    """GPUs by squashed product name, whole (`mi300x`) or without its last letters (`mi300`).
+
+    Only the table's own `products` make keys, which keeps the generated hints short. The longer
+    list adds the other GPUs that a key may mean: `vega10` is a chip, and another chip's graphics.
+    """
     whole: dict[str, list[str]] = {}
     stems: dict[str, list[str]] = defaultdict(list)
     for p in table().current:
@@ -56,7 +61,22 @@ def products() -> dict[str, list[str]]:
             whole[key] = [p.name]
             if (stem := key.rstrip(ascii_lowercase)) and p.name not in stems[stem]:
                 stems[stem].append(p.name)
-    return stems | whole
+    for name, gpu in all_products():
+        if table().processors[gpu].by_name_only:
+            continue  # An old card's number is no reason to doubt today's.
+        key = squash(name)
+        stem = re.sub(r"[a-z]+([0-9]+gb)?$", "", key)
+        for gpus in (whole.get(key), stems.get(stem) if stem not in whole else None):
+            if gpus and gpu not in gpus:
+                gpus.append(gpu)
+    order = list(table().processors)
+    return {key: sorted(gpus, key=order.index) for key, gpus in (stems | whole).items()}
+
+
+def product_advice(gpus: Sequence[str]) -> str:
+    if len(gpus) > 1:
+        return f"is ambiguous between {', '.join(gpus[:-1])} and {gpus[-1]}; use the one you mean"
+    return f"is a product name; use {gpus[0]}"
 
 
 def _use(gpus: Sequence[str]) -> str:
@@ -78,7 +98,7 @@ def _generations() -> dict[str, list[str]]:
 def _pairs() -> Iterator[tuple[str, str]]:
     """Keys and advice; where two keys are equal, the later one wins."""
     for key, gpus in products().items():
-        yield key, f"is a product name; {_use(gpus)}"
+        yield key, product_advice(gpus)
     for key, gpus in _generations().items():
         yield key, f"is an architecture name; {_use(gpus)}"
     for name, arch in foreign_archs().items():

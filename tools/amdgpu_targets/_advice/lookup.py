@@ -19,6 +19,8 @@ def families() -> dict[str, list[str]]:
 def processor(name: str) -> Processor:
     """A GPU or generic by its name, an alias or a product name, in any letter case.
 
+    A product is a card, a chip or a Ryzen processor, and may have more words around it.
+
     Raises:
         TargetError: If the name is unknown, or fits more than one GPU.
     """
@@ -28,15 +30,16 @@ def processor(name: str) -> Processor:
     if not 0 < len(name) <= MAX_ITEM:
         raise TargetError(f"{quote(name)} is no name of a GPU; give one such as gfx942 or mi300x")
     from .diagnose import diagnose
-    from .hints import products, squash
+    from .hints import product_advice, products, squash
+    from .products import gpus_mentioned
 
-    gpus = products().get(squash(name), [])
-    if len(gpus) == 1:
-        return table().processors[gpus[0]]
     for family, members in table().families.items():
         if name.lower() == family.lower():
             raise TargetError(f"{quote(name)} is a family; name one of {', '.join(members)}")
     bare, colon, _ = name.lower().partition(":")
     if colon and bare in table().by_name:
         raise TargetError(f"{quote(name)} is a target ID; name its processor, {bare}")
-    raise TargetError(diagnose([name]))
+    gpus = gpus_mentioned(name) or products().get(squash(name), [])
+    if len(gpus) == 1:
+        return table().processors[gpus[0]]
+    raise TargetError(f"{quote(name)} {product_advice(gpus)}" if gpus else diagnose([name]))

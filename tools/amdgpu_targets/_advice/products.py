@@ -1,0 +1,114 @@
+"""Finds the GPU behind the name of a card, a chip or a Ryzen processor."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cache
+
+from .._table.schema import fault
+from .._table.table import read_data, table
+
+_KEYS = ("names", "ryzen", "pci_ids")
+_LONGEST_NAME = 7  # words
+# Words that may stand anywhere in a name, and tell nothing. The second line is a Ryzen's tier.
+_FILLER = re.compile(
+    r"(?<=radeon)tm|\b(?:amd|ati|instinct|series)\b"
+    r"|(?<=ryzen)( ai)?( max)?(?: ?[3579]\b| pro\b| plus\b| embedded| hx?(?=[ 0-9]))*"
+)
+# After these, a model number is not a Radeon's: Ryzen 9 7900, Radeon HD 7700, GeForce 6800 XT.
+_OTHER_BRANDS = {"athlon", "core", "epyc", "firepro", "geforce", "gtx", "hd", "rtx", "ryzen"}
+_PCI_ID = re.compile(r"(?:\b1002:|\b0x|\bdevice )([0-9a-f]{4})\b")
+
+
+def _words(text: str) -> list[str]:
+    """`AMD Ryzen 7 PRO 4750U` is ryzen, 4750u."""
+    text = re.sub(r"\((?:tm|r)\)|[^a-z0-9]", " ", text.lower())
+    text = _FILLER.sub(lambda found: f"{found[1] or ''}{found[2] or ''} ", " ".join(text.split()))
+    return text.split()
+
+
+def _shorter(words: list[str]) -> Iterator[list[str]]:
+    """What people leave of a name: `RX 6700M`, `Radeon 6700M`, `Pro W7900`, `W7900`, `6700M`."""
+    if words[-1] == "graphics":
+        yield words[:-1]
+        yield from _shorter(words[:-1])
+    for start, word in enumerate(words[:-1], 1):
+        if word not in ("radeon", "rx", "ai", "pro", "ryzen"):
+            break
+        yield words[start:]
+        if word in ("rx", "pro") and not words[start].startswith("vega"):
+            yield ["radeon", *words[start:]]
+
+
+@cache
+def _data() -> dict[str, dict[str, list[str]]]:
+    data = read_data("products.toml")
+    for gpu, entry in data.items():
+        if gpu not in table().processors:
+            raise fault(gpu, "products.toml has it, and processors.toml does not")
+        if not (isinstance(entry, dict) and set(entry) <= set(_KEYS)):
+            raise fault(gpu, f"its keys in products.toml can be {', '.join(_KEYS)}")
+    return data
+
+
+def all_products() -> Iterator[tuple[str, str]]:
+    """Each name, with its GPU. An ambiguous name comes once for each."""
+    for p in table().current:
+        more = _data().get(p.name, {})
+        processors = (f"Ryzen {model}" for model in more.get("ryzen", ()))
+        for name in (*p.products, *more.get("names", ()), *processors):
+            yield name, p.name
+
+
+@cache
+def _spellings() -> dict[str, set[str]]:
+    """GPUs by name, without spaces. A whole name wins over what is left of another."""
+    whole, short = defaultdict(set), defaultdict(set)
+    aliases = ((alias, p.name) for p in table().current for alias in p.aliases)
+    for name, gpu in (*all_products(), *aliases):
+        words = _words(name)
+        whole["".join(words)].add(gpu)
+        for rest in _shorter(words):
+            # "Vega", "Z1" or a number alone could be anything.
+            if (key := "".join(rest)) != "vega" and len(key) > 3 and not key.isdigit():
+                short[key].add(gpu)
+    return {**short, **whole}
+
+
+def _in_order(gpus: Iterable[str]) -> list[str]:
+    return sorted(gpus, key=list(table().processors).index)
+
+
+def gpus_named(name: str) -> list[str]:
+    """The GPUs that have exactly this name."""
+    return _in_order(_spellings().get("".join(_words(name)), ()))
+
+
+def _mentions(text: str) -> Iterator[set[str]]:
+    """The GPUs of each name in the text. Of names that start alike, the longest counts."""
+    words = _words(text)
+    has_other_brand = bool(_OTHER_BRANDS.intersection(words))
+    start = 0
+    while start < len(words):
+        length = 1
+        if not (has_other_brand and words[start][0].isdigit()):
+            for length in range(min(_LONGEST_NAME, len(words) - start), 0, -1):
+                if gpus := _spellings().get("".join(words[start : start + length])):
+                    yield gpus
+                    break
+        start += length
+
+
+def gpus_mentioned(text: str) -> list[str]:
+    """The GPUs that a name with more words around it may be: one, several or none.
+
+    Names narrow each other down, as in `Krackan [Radeon 840M]`. Names that disagree give all
+    their GPUs. A PCI device ID counts where there is no name.
+    """
+    found = list(_mentions(text)) or [
+        {gpu}
+        for pci_id in _PCI_ID.findall(text.lower())
+        for gpu, entry in _data().items()
+        if pci_id in entry.get("pci_ids", ())
+    ]
+    return _in_order(set.intersection(*found) or set.union(*found)) if found else []
