@@ -10,6 +10,7 @@ from pathlib import Path
 from elftools.elf.elffile import ELFFile
 
 import amdgpu_targets
+from amdgpu_targets._table.table import read_data
 
 DATA = Path("tests/python/data")
 
@@ -32,11 +33,17 @@ def typed_selections(which):
     return {text.encode("latin-1").decode(): expected for text, expected in cases.items()}
 
 
+def audited_processors():
+    """Those that an audited compiler has. The table also has some from a later LLVM."""
+    newest = max(map(int, read_data("llvm.toml")["releases"]))
+    return [p for p in amdgpu_targets.processors() if p.llvm_since <= newest]
+
+
 @functools.cache
 def every_target_id(signs=("", "+", "-"), generics=True):
-    """Each current processor with each way to give its settings one of `signs`."""
+    """Each current, audited processor with each way to give its settings one of `signs`."""
     result = []
-    for p in amdgpu_targets.processors():
+    for p in audited_processors():
         if not p.replaced_by and (generics or not p.is_generic):
             ids = [p.name]
             for name in p.settings:

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import amdgpu_targets as amd
-from tests.support import every_target_id, typed_selections
+from tests.support import audited_processors, every_target_id, typed_selections
 
 SELECTORS = st.lists(
     st.sampled_from([*amd.families(), *every_target_id()]), min_size=1, unique=True
@@ -48,7 +48,7 @@ def test_what_people_mistyped(text, mentions):
 
 
 def test_every_other_name_of_a_gpu_points_to_it():
-    for p in amd.processors():
+    for p in audited_processors():
         if not (p.is_generic or p.replaced_by):
             major, minor, stepping = map(int, p.isa_version.split("."))
             kfd = str(major * 10000 + minor * 100 + stepping)

@@ -43,6 +43,14 @@ def test_facts(name, facts):
     assert {key: getattr(amd.processor(name), key) for key in facts} == facts
 
 
+def test_gfx1250_strict_is_built_only_when_named():
+    assert amd.processor("gfx1250-strict").elf_mach == 0xEB
+    assert not any("gfx1250-strict" in gpus for gpus in amd.families().values())
+    assert list(amd.plan("gfx1250-strict").code_objects) == ["gfx1250-strict"]
+    with pytest.raises(amd.TargetError, match="needs LLVM 24"):
+        amd.plan("gfx1250-strict", compiler=amd.Compiler.from_release(23))
+
+
 def test_no_product_names_two_gpus():
     for p in amd.processors():
         assert all(amd.processor(product) == p for product in p.products)

@@ -37,6 +37,15 @@ def _an_entry_that_the_table_has_gained_impl(ctx):
     asserts.equals(env, FAMILIES, families)
     return unittest.end(env)
 
+def _an_entry_that_is_not_yet_audited_impl(ctx):
+    env = unittest.begin(ctx)
+    processors, families, error = _add([_gpu("gfx1250-strict", "gfx1250", generic = "gfx12-5-generic")])
+    asserts.equals(env, None, error)
+    facts = processors["gfx1250-strict"]
+    asserts.equals(env, ("gfx12-5-generic", 0xeb), (facts["generic"], facts["elf_mach"]))
+    asserts.true(env, "gfx1250-strict" in families["all"])
+    return unittest.end(env)
+
 def _faults_impl(ctx):
     env = unittest.begin(ctx)
     for words, result in [
@@ -59,7 +68,8 @@ def _faults_impl(ctx):
 
 a_new_gpu_test = unittest.make(_a_new_gpu_impl)
 an_entry_that_the_table_has_gained_test = unittest.make(_an_entry_that_the_table_has_gained_impl)
+an_entry_that_is_not_yet_audited_test = unittest.make(_an_entry_that_is_not_yet_audited_impl)
 faults_test = unittest.make(_faults_impl)
 
 def additions_tests(name):
-    unittest.suite(name, a_new_gpu_test, an_entry_that_the_table_has_gained_test, faults_test)
+    unittest.suite(name, a_new_gpu_test, an_entry_that_the_table_has_gained_test, an_entry_that_is_not_yet_audited_test, faults_test)

@@ -1,5 +1,6 @@
 """Adds the root module's `gpu` and `family` tags to the table."""
 
+load("//amdgpu:target_map.bzl", "AUDITED_LLVM")
 load(":target_id.bzl", "SETTINGS")
 
 visibility("//...")
@@ -54,10 +55,13 @@ def _add_gpu(tag, processors, families, spelling):
 
     # Once a release has the GPU, its audited facts win. Features that the tag adds stay, because
     # BUILD files may require them.
-    if name not in processors:
+    listed = processors.get(name)
+    if not listed or listed["llvm_since"] > max(AUDITED_LLVM):
         facts, error = _gpu(tag, processors)
         if error:
             return error
+        if listed:
+            facts["elf_mach"] = listed["elf_mach"]
         processors[name] = facts
     added = [edit.removeprefix("+") for edit in tag["features"] if not edit.startswith("-")]
     processors[name] = processors[name] | {"features": processors[name]["features"] + added}

@@ -88,7 +88,7 @@ def _use(gpus: Sequence[str]) -> str:
 def _generations() -> dict[str, list[str]]:
     gpus = defaultdict(list)
     for p in table().current:
-        if not p.is_generic:
+        if not p.is_generic and "-" not in p.name:
             key = squash(p.generation)
             for spelling in sorted({key, key.replace(".", ""), squash(p.generation.split()[0])}):
                 gpus[spelling].append(p.name)
@@ -115,7 +115,8 @@ def _pairs() -> Iterator[tuple[str, str]]:
         use = f"use {p.replaced_by or p.name}"
         if p.subarch:
             yield p.subarch, f"is a subarch of a triple; {use}"
-        if not p.is_generic:
+        # A variant, such as gfx1250-strict, shares its numbers with the plain GPU.
+        if not p.is_generic and "-" not in p.name:
             major, minor, stepping = map(int, p.isa_version.split("."))
             kfd = f"{major}{minor:02}{stepping:02}"
             yield p.isa_version, f"is an HSA_OVERRIDE_GFX_VERSION number; {use}"
