@@ -17,6 +17,7 @@ def refusal(function, text):
         ("Radeon Vega 10 Graphics", "gfx902"),
         ("RX Vega 10", "gfx902"),
         ("Vega 10", "gfx900"),
+        ("Picasso/Raven 2 [Radeon Vega Series / Radeon Vega Mobile Series]", "gfx902"),
         ("Radeon RX Vega", "gfx900"),
         ("Radeon RX Vega M GH Graphics", "gfx803"),
         ("RX 6700M", "gfx1031"),

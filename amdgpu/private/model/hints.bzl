@@ -679,7 +679,7 @@ HINTS = {
     "r9nano": "is a product name; use gfx803",
     "raphael": "is a product name; use gfx1036",
     "raven": "is a product name; use gfx902",
-    "raven2": "is a product name; use gfx909",
+    "raven2": "is a product name; use gfx902",
     "rdna": "is an architecture name; use gfx1010, gfx1011, gfx1012, gfx1013, gfx1030, gfx1031, gfx1032, gfx1033, gfx1034, gfx1035, gfx1036, gfx1100, gfx1101, gfx1102, gfx1103, gfx1150, gfx1151, gfx1152, gfx1153, gfx1154, gfx1170, gfx1171, gfx1172, gfx1200, gfx1201, gfx1310",
     "rdna1": "is an architecture name; use gfx101X-all (gfx1010, gfx1011, gfx1012, gfx1013)",
     "rdna2": "is an architecture name; use gfx103X-all (gfx1030, gfx1031, gfx1032, gfx1033, gfx1034, gfx1035, gfx1036)",
