@@ -5,11 +5,11 @@ load("//amdgpu:target_map.bzl", "FAMILIES", "PROCESSORS")
 load("//amdgpu/private/model:additions.bzl", "add_to_table")
 
 def _gpu(name, like, **kwargs):
-    empty = {key: "" for key in ["generic", "isa_version", "sramecc", "xnack"]} | {key: [] for key in ["families", "features", "wave_sizes"]}
+    empty = {key: "" for key in ["generic", "isa_version", "module", "sramecc", "xnack"]} | {key: [] for key in ["families", "features", "wave_sizes"]}
     return empty | kwargs | {"like": like, "name": name}
 
 def _add(gpus = [], families = {}):
-    return add_to_table(PROCESSORS, FAMILIES, gpus, [{"members": members, "name": name} for name, members in families.items()])
+    return add_to_table(PROCESSORS, FAMILIES, gpus, [{"members": members, "module": "", "name": name} for name, members in families.items()])
 
 def _a_new_gpu_impl(ctx):
     env = unittest.begin(ctx)
@@ -46,6 +46,35 @@ def _an_entry_that_is_not_yet_audited_impl(ctx):
     asserts.true(env, "gfx1250-strict" in families["all"])
     return unittest.end(env)
 
+def _order_makes_no_difference_impl(ctx):
+    env = unittest.begin(ctx)
+    processors, families, error = _add(
+        [
+            _gpu("gfx9901", "gfx9900", generic = "gfx99-generic"),
+            _gpu("gfx9900", "gfx1201", module = "a", features = ["+new-insts"], families = ["inner"]),
+            _gpu("gfx99-generic", "gfx12-generic", module = "b"),
+        ],
+        {"outer": ["middle"], "middle": ["inner", "outer"], "inner": ["gfx9901"]},  # buildifier: disable=unsorted-dict-items
+    )
+    asserts.equals(env, None, error)
+    asserts.equals(env, ["gfx9901", "gfx9900", "gfx99-generic"], processors.keys()[-3:])
+    asserts.true(env, "new-insts" in processors["gfx9901"]["features"])
+    asserts.equals(env, ["gfx9901", "gfx9900"], families["outer"])
+    return unittest.end(env)
+
+def _one_gpu_in_several_modules_impl(ctx):
+    env = unittest.begin(ctx)
+    a = _gpu("gfx9900", "gfx942", module = "a", features = ["+x", "y"], families = ["dcgpu-all", "lab"])
+    _, families, error = _add([a, a | {"features": ["+y", "+x"], "module": "b"}], {"lab": []})
+    asserts.equals(env, (None, ["gfx9900"]), (error, families["lab"]))
+
+    processors, families, error = _add([_gpu("gfx9900", "gfx1201"), a, _gpu("gfx9900", "gfx900", module = "b")], {"lab": []})
+    asserts.equals(env, None, error)
+    asserts.equals(env, PROCESSORS["gfx1201"]["isa_version"], processors["gfx9900"]["isa_version"])
+    asserts.false(env, "x" in processors["gfx9900"]["features"])
+    asserts.equals(env, ["all", "lab"], [name for name, gpus in families.items() if "gfx9900" in gpus])
+    return unittest.end(env)
+
 def _faults_impl(ctx):
     env = unittest.begin(ctx)
     for words, result in [
@@ -53,6 +82,15 @@ def _faults_impl(ctx):
         ("lower-case letters", _add([_gpu("GFX9900", "gfx900")])),
         ("no processor", _add([_gpu("gfx9900", "mi300x")])),
         ("declared twice", _add([_gpu("gfx9900", "gfx900")] * 2)),
+        ("declared twice", _add([_gpu("gfx9900", "gfx900")] + [_gpu("gfx9900", "gfx900", module = "a")] * 2)),
+        ("in module a, amdgpu.gpu", _add([_gpu("gfx9900", "mi300x", module = "a")])),
+        ("in the root module, amdgpu.family", _add(families = {"None": ["gfx900"]})),
+        (
+            'in module b, amdgpu.gpu(name = "gfx9900"): module a declares it with another `like`; the root module can',
+            _add([_gpu("gfx9900", "gfx900", module = "a"), _gpu("gfx9900", "gfx906", module = "b")]),
+        ),
+        ("circle among gfx9900, gfx9901", _add([_gpu("gfx9900", "gfx9901"), _gpu("gfx9901", "gfx9900")])),
+        ("no members", _add(families = {"a": ["b"], "b": ["a"]})),
         ("no feature name", _add([_gpu("gfx9900", "gfx900", features = ["a b"])])),
         ("does not have", _add([_gpu("gfx9900", "gfx900", features = ["-mai-insts"])])),
         ("gfx12-generic has", _add([_gpu("gfx9900", "gfx900", generic = "gfx12-generic")])),
@@ -69,7 +107,17 @@ def _faults_impl(ctx):
 a_new_gpu_test = unittest.make(_a_new_gpu_impl)
 an_entry_that_the_table_has_gained_test = unittest.make(_an_entry_that_the_table_has_gained_impl)
 an_entry_that_is_not_yet_audited_test = unittest.make(_an_entry_that_is_not_yet_audited_impl)
+order_makes_no_difference_test = unittest.make(_order_makes_no_difference_impl)
+one_gpu_in_several_modules_test = unittest.make(_one_gpu_in_several_modules_impl)
 faults_test = unittest.make(_faults_impl)
 
 def additions_tests(name):
-    unittest.suite(name, a_new_gpu_test, an_entry_that_the_table_has_gained_test, an_entry_that_is_not_yet_audited_test, faults_test)
+    unittest.suite(
+        name,
+        a_new_gpu_test,
+        an_entry_that_the_table_has_gained_test,
+        an_entry_that_is_not_yet_audited_test,
+        order_makes_no_difference_test,
+        one_gpu_in_several_modules_test,
+        faults_test,
+    )

@@ -1,4 +1,4 @@
-"""The generated table with the root module's additions, indexed for the planner."""
+"""The generated table with the modules' additions, indexed for the planner."""
 
 load("@amdgpu_hub//:additions.bzl", "FAMILY_TAGS", "GPU_TAGS")
 load("//amdgpu:target_map.bzl", "FAMILIES", "PROCESSORS")
@@ -17,7 +17,7 @@ def _processor(name, facts, everything):
         capabilities = {f: None for f in features + ["wavefrontsize%d" % size for size in facts["wave_sizes"]]},
         members = [gpu for gpu in everything if everything[gpu]["generic"] == name],
         # HIP has its own table of generics, and a GPU from a tag is too new for it.
-        missed_by_hip = bool(facts["generic"]) and (name in MISSED_BY_HIP or name not in PROCESSORS),
+        missed_by_hip = bool(facts["generic"]) and (name in MISSED_BY_HIP or not facts["llvm_since"]),
         # For a generic, the oldest ROCm release that loads it, if any does.
         rocm_since = loading[0] if loading else None,
         settings = [setting for setting in SETTINGS if facts[setting] == "selectable"],

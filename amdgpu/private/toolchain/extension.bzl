@@ -27,6 +27,16 @@ _hub = repository_rule(implementation = _hub_impl, attrs = {"files": attr.string
 def _root_tags(mctx, kind):
     return [tag for module in mctx.modules if module.is_root for tag in getattr(module.tags, kind)]
 
+def _table_tags(mctx, kind):
+    """Every module's tags as dicts, in Bazel's order, which has the root first."""
+    names = [module.name for module in mctx.modules]
+    tags = []
+    for index, module in enumerate(mctx.modules):
+        # `multiple_version_override` lets two modules have one name.
+        name = module.name + ("@" + module.version if module.name in names[:index] else "")
+        tags += [structs.to_dict(tag) | {"module": "" if module.is_root else name} for tag in getattr(module.tags, kind)]
+    return tags
+
 def _amdgpu_impl(mctx):
     constraints = {}
 
@@ -49,10 +59,7 @@ def _amdgpu_impl(mctx):
             _TOOLCHAIN.format(name = name, constraints = labels, type = Label("//amdgpu:toolchain_type"))
             for name, labels in constraints.items()
         ]),
-        "additions.bzl": "GPU_TAGS = %r\nFAMILY_TAGS = %r\n" % tuple([
-            [structs.to_dict(tag) for tag in _root_tags(mctx, kind)]
-            for kind in ["gpu", "family"]
-        ]),
+        "additions.bzl": "GPU_TAGS = %r\nFAMILY_TAGS = %r\n" % (_table_tags(mctx, "gpu"), _table_tags(mctx, "family")),
     })
     return mctx.extension_metadata(reproducible = True)
 
@@ -79,6 +86,8 @@ _archive = tag_class(
 _gpu = tag_class(
     doc = """Adds a processor to the table. A GPU joins `all`.
 
+    If several modules declare one name, the root module's tag wins. Without one, the tags must be the same.
+
     Once a release of this module has the name, its facts replace the tag's, and only the features and
     families that the tag adds still count.""",
     attrs = {
@@ -97,7 +106,7 @@ _gpu = tag_class(
 )
 
 _family = tag_class(
-    doc = "Adds a family, or more members to one that exists.",
+    doc = "Adds a family, or more members to one that exists. The members from all modules count.",
     attrs = {
         "name": attr.string(mandatory = True, doc = "Its name as a selector."),
         "members": attr.string_list(doc = "GPUs and other families."),
@@ -106,7 +115,8 @@ _family = tag_class(
 
 amdgpu = module_extension(
     implementation = _amdgpu_impl,
-    doc = """Chooses toolchains and adds to the table. Only the root module's tags count, and none is needed.
+    doc = """Chooses toolchains and adds to the table. No tag is needed. `gpu` and `family` count in
+    every module, and may build on each other in any order; the other tags count only in the root module.
 
     ```starlark
     amdgpu = use_extension("@amdgpu_targets//amdgpu:extensions.bzl", "amdgpu")
