@@ -1,0 +1,51 @@
+"""The simulated GPUs of the tests, and which of them each runtime must know."""
+
+import pytest
+
+from amdgpu_targets._simulator.probe import Status
+from tests.loading.releases import FULL, RELEASES
+from tests.support import every_target_id
+
+# A runtime that knows more passes too, so neither a new GPU nor a new package breaks a test.
+_KNOWN = """gfx801 gfx802 gfx803 gfx805 gfx810
+    gfx900 gfx902 gfx904 gfx906 gfx908 gfx90a gfx90c gfx942
+    gfx1010 gfx1011 gfx1012 gfx1013 gfx1030 gfx1031 gfx1032 gfx1033 gfx1034 gfx1035 gfx1036
+    gfx1100 gfx1101 gfx1102 gfx1103 gfx1150 gfx1151 gfx1152 gfx1153 gfx1200 gfx1201"""
+KNOWN = {"6.4": set(_KNOWN.split()), "7.2": {*_KNOWN.split(), "gfx950"}}
+
+# One for each generic and each kind of setting, and those that HIP's own table of generics misses.
+_SAMPLE = [
+    "gfx900:xnack-",
+    "gfx906:sramecc+:xnack-",
+    "gfx90a:sramecc+:xnack+",
+    "gfx90a:sramecc-:xnack-",
+    "gfx942:sramecc+:xnack-",
+    "gfx1010:xnack-",
+    "gfx1030",
+    "gfx1100",
+    "gfx1152",
+    "gfx1153",
+    "gfx1201",
+]
+GPUS = every_target_id(("+", "-"), generics=False) if FULL else _SAMPLE
+
+
+def is_known(gpu, release):
+    return gpu.partition(":")[0] in KNOWN[release]
+
+
+def _on_each(cases):
+    return pytest.mark.parametrize(("gpu", "release"), cases)
+
+
+on_every_gpu = _on_each([(gpu, release) for release in RELEASES for gpu in GPUS])
+on_known_gpus = _on_each([(g, r) for r in RELEASES for g in GPUS if is_known(g, r)])
+
+
+def assert_agrees(outcomes, runs, gpu, release):
+    """Each runtime loaded a file and found its names if the file `runs`, and else refused it."""
+    assert outcomes
+    allowed = {Status.LOADED if runs else Status.REFUSED}
+    if not is_known(gpu, release):
+        allowed.add(Status.NOT_TESTED)
+    assert {outcome.status for outcome in outcomes.values()} <= allowed, outcomes
