@@ -1,3 +1,4 @@
+import os
 from typing import NamedTuple
 
 import pytest
@@ -29,5 +30,7 @@ class Run(NamedTuple):
 @pytest.fixture
 def cli(capsys, monkeypatch):
     """Runs the command in this process."""
-    monkeypatch.delenv("HSA_OVERRIDE_GFX_VERSION", raising=False)
+    for name in list(os.environ):
+        if name.startswith("HSA_") or name.endswith("_VISIBLE_DEVICES"):
+            monkeypatch.delenv(name)
     return lambda *args: Run(main([str(arg) for arg in args]), *capsys.readouterr())

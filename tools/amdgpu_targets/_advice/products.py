@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 
 from .._table.schema import fault
 from .._table.table import read_data, table
@@ -99,6 +99,7 @@ def _mentions(text: str) -> Iterator[set[str]]:
         start += length
 
 
+@lru_cache(maxsize=1024)  # A log repeats its names.
 def gpus_mentioned(text: str) -> list[str]:
     """The GPUs that a name with more words around it may be: one, several or none.
 

@@ -1,8 +1,8 @@
 """Prints one line for each GPU, starting with its target ID.
 
 Without an argument it reads this machine's KFD topology. It also reads a copy of one (the folder
-that holds nodes/), and saved output of rocminfo, rocm_agent_enumerator, offload-arch, hipInfo and
-amd-smi static.
+that holds nodes/), saved output of tools such as rocminfo, rocm-smi, clinfo and lspci, and logs of
+programs such as PyTorch, llama.cpp and ollama. A list of build targets is not taken for a machine.
 
 example:
   ssh gpu-box rocminfo | amdgpu-targets detect -

@@ -2,9 +2,11 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import cache
 
 from .._ids.target_id import join_id, split_id
 from .._planning.match import generic_of
+from .._table.table import table
 
 OVERRIDE = "HSA_OVERRIDE_GFX_VERSION"
 
@@ -21,6 +23,8 @@ class Gpu:
     """The generic processors that its runtime lists for it, or None if that is not known."""
     runtime_version: tuple[int, int] | None = None
     """The HSA runtime's version as rocminfo prints it: (1, 13) is that of ROCm 6.1."""
+    uuid: str | None = None
+    """Such as `GPU-0123456789abcdef`. Only a topology gives it."""
 
     @property
     def loads_no_generics(self) -> bool:
@@ -40,6 +44,22 @@ def gpu_id(word: str) -> str | None:
     # Runtimes before ROCm 4 wrote gfx906+sram-ecc.
     match = _GPU.fullmatch(re.sub(r"(\+(xnack|sram-ecc))+$", "", word.lower()[:100]))
     return join_id(*split_id(match[0])) if match and not match[1].endswith("-generic") else None
+
+
+@cache
+def _decimal_names() -> dict[str, str]:
+    names: dict[str, str] = {}
+    for p in table().processors.values():
+        if not p.is_generic:
+            major, minor, stepping = map(int, p.isa_version.split("."))
+            for name in (f"gfx{major}{minor}{stepping}", f"gfx{major}{minor}{stepping:02}"):
+                names.setdefault(name, p.name)
+    return names
+
+
+def reported_id(word: str) -> str | None:
+    """As `gpu_id`, for programs that may print the stepping in decimal: gfx9010, gfx11001."""
+    return _decimal_names().get(word.lower()) or gpu_id(word)
 
 
 def name_of_version(major: int, minor: int, stepping: int) -> str:

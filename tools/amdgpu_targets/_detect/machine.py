@@ -5,15 +5,21 @@ import sys
 from contextlib import nullcontext
 from pathlib import Path
 
-from .._advice.hints import products, squash
+from .._advice.products import gpus_mentioned
 from .._errors import TargetError
 from .._ids.target_id import split_id
 from .._table.table import table
 from .gpu import OVERRIDE, Gpu, Machine
-from .kfd import TOPOLOGY, read_topology
+from .kfd import DEVICES, TOPOLOGY, read_topology
 from .tool_output import read_output
+from .visibility import HIP, ROCR
 
 MAX_BYTES = 16 << 20
+_LONGEST_PRODUCT = 200
+_NO_TOPOLOGY = (
+    f"no GPU: there is no {TOPOLOGY}, so the amdgpu driver is not loaded; "
+    "where ROCm works without it, as on WSL, use `rocminfo | amdgpu-targets detect -`"
+)
 
 
 def _read_text(source: str) -> Machine:
@@ -25,8 +31,8 @@ def _read_text(source: str) -> Machine:
         machine = read_output(data.decode("utf-8-sig", errors="replace"))
     except TargetError as error:
         raise TargetError(f"{'standard input' if source == '-' else source}: {error}") from None
-    if os.environ.get(OVERRIDE):
-        machine.messages.append(f"{OVERRIDE} is set here; the text is reported as the tool saw it")
+    for variable in filter(os.environ.get, (OVERRIDE, ROCR, HIP[0])):
+        machine.messages.append(f"{variable} is set here; the text is reported as the tool saw it")
     return machine
 
 
@@ -36,9 +42,9 @@ def _annotate(gpu: Gpu) -> None:
         gpu.notes.append("not in the table")
     if gpu.product:
         gpu.product = "".join(filter(str.isprintable, " ".join(gpu.product.split())))
-        real = products().get(squash(gpu.product), [])
+        real = gpus_mentioned(gpu.product[:_LONGEST_PRODUCT])
         if real and not {name.partition("-")[0], known and known.replaced_by} & {*real}:
-            gpu.notes.append(f"that product is a {real[0]}; {OVERRIDE} was probably set")
+            gpu.notes.append(f"that product is a {' or '.join(real)}; {OVERRIDE} was probably set")
     if gpu.loads_no_generics:
         gpu.notes.append("this ROCm lists no generic ISA, so generic code objects may not load")
 
@@ -46,9 +52,9 @@ def _annotate(gpu: Gpu) -> None:
 def detect(source: str | None) -> Machine:
     """The GPUs of this machine, of a copied topology, or of a tool's output (`-` is stdin)."""
     if source is None and not TOPOLOGY.is_dir():
-        return Machine([], [f"no GPU: there is no {TOPOLOGY}, so the amdgpu driver is not loaded"])
+        return Machine([], [_NO_TOPOLOGY])
     if source is None or (source != "-" and os.path.isdir(source)):
-        machine = read_topology(Path(source or TOPOLOGY), os.environ)
+        machine = read_topology(Path(source or TOPOLOGY), os.environ, None if source else DEVICES)
     else:
         machine = _read_text(source)
     for gpu in machine.gpus:
