@@ -1,21 +1,16 @@
-"""Holds Python and CMake equal to what Starlark made of the generated cases."""
+"""Holds Python equal to what Starlark made of the generated cases."""
 
 import json
-import subprocess
 from pathlib import Path
-
-import pytest
 
 import amdgpu_targets as amd
 from amdgpu_targets._advice.coverage import check, gpus_to_check
 from amdgpu_targets._binary.contents import Contents
 from amdgpu_targets._binary.entry import Entry
 from amdgpu_targets._planning.match import bundle_labels, full_forms
-from tests.support import every_target_id, tool, typed_selections
 
 CASES = json.loads(Path("tests/starlark/cases.json").read_text())
 PLANS = CASES["plans"]
-MODULE = Path("amdgpu/cmake/AmdgpuTargets.cmake").absolute()
 
 
 def in_python(selection, **options):
@@ -77,48 +72,11 @@ def test_python_matches_the_same():
 
 def test_the_first_entry_of_a_bundle_that_fits_is_the_best_match():
     for case in (case for case in CASES["matches"] if not case["conflict"]):
-        for agent in every_target_id(signs=("+", "-"), generics=False):
+        # No other GPU can match, and asking them all is slow.
+        names = {text.partition(":")[0] for text in case["code_objects"]}
+        near = [p.name for p in amd.processors() if {p.name, p.generic} & names]
+        for agent in (form for gpu in near for form in full_forms(gpu)):
             first = next(
                 (text for text in case["best_first"] if amd.best_match(agent, [text])), None
             )
             assert first == amd.best_match(agent, case["code_objects"])
-
-
-@pytest.fixture(params=["cmake", "cmake-3"])
-def cmake(request, tmp_path):
-    def run(*calls):
-        call = 'amdgpu_expand_targets(out TARGETS [==[{}]==] POLICY {})\nmessage(STATUS "${{out}}")'
-        lines = [f'include("{MODULE}")', *(call.format(*arguments) for arguments in calls)]
-        (tmp_path / "script").write_bytes("\n".join(lines).encode())
-        command = [tool(request.param), "-P", tmp_path / "script"]
-        return subprocess.run(command, capture_output=True, text=True)
-
-    return run
-
-
-def test_cmake_gives_the_same_code_objects(cmake):
-    calls = {(case["selection"], case["policy"]) for case in PLANS}
-    plans = {call: plan for call in calls if (plan := in_python(call[0], policy=call[1])[0])}
-    printed = [f"-- {';'.join(plan.code_objects)}" for plan in plans.values()]
-    assert cmake(*plans).stdout.splitlines() == printed
-
-
-def test_cmake_warns_of_what_clang_would_refuse(cmake):
-    for case in CASES["matches"][:40]:
-        if len(case["code_objects"]) == 2:
-            errors = cmake((";".join(case["code_objects"]), "exact")).stderr
-            assert bool(errors) == bool(case["conflict"]), case
-    assert "clang refuses" in cmake(("gfx942;gfx950:xnack+", "generic")).stderr
-
-
-def test_cmake_refuses_the_same(cmake):
-    for text in {case["selection"] for case in PLANS if in_python(case["selection"])[1]}:
-        done = cmake((text, "generic"))
-        assert done.returncode == 1, text
-        assert "amdgpu_expand_targets: " in " ".join(done.stderr.split()), text
-
-
-@pytest.mark.parametrize(("text", "mentions"), typed_selections("INVALID").items())
-def test_cmake_errors_teach(cmake, text, mentions):
-    message = " ".join(cmake((text, "generic")).stderr.lower().split())
-    assert all(word.lower() in message for word in mentions)

@@ -3,14 +3,12 @@
 from collections.abc import Iterable, Iterator
 
 from amdgpu_targets import families
-from amdgpu_targets._advice import hints as _hints
 from amdgpu_targets._table.table import table
 
 
 def _set(name: str, values: Iterable[str]) -> str:
-    # Bracket arguments keep `;`, `$` and quotes as text.
-    words = (f"[=[{value}]=]" if " " in value else value for value in values)
-    return f"set({' '.join([f'_AMDGPU_{name}', *words])})\n"
+    # The schema keeps names plain, so they need no quotes.
+    return f"set({' '.join([f'_AMDGPU_{name}', *values])})\n"
 
 
 def _lines() -> Iterator[str]:
@@ -28,10 +26,6 @@ def _lines() -> Iterator[str]:
     yield "\n"
     yield _set("FAMILIES", families())
     yield from (_set(f"FAMILY_{name.lower()}", gpus) for name, gpus in families().items())
-    yield "\n"
-    yield _set("NOISE", _hints.NOISE)
-    yield _set("NVIDIA", [_hints.NVIDIA])
-    yield from (_set(f"HINT_{key}", [advice]) for key, advice in _hints.hints().items())
 
 
 def target_map() -> str:

@@ -1,6 +1,6 @@
 """Other names by which people know a GPU, each with what to write instead.
 
-The generator hands these to Starlark and CMake, so that all three give the same advice.
+The generator hands these to Starlark, so that both give the same advice.
 """
 
 import re

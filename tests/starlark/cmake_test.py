@@ -1,0 +1,87 @@
+"""Holds CMake equal to Python on the generated cases. parity_test.py does so for Starlark."""
+
+import json
+import subprocess
+from pathlib import Path
+
+import pytest
+
+import amdgpu_targets as amd
+from tests.support import tool
+
+CASES = json.loads(Path("tests/starlark/cases.json").read_text())
+MODULE = Path("amdgpu/cmake/AmdgpuTargets.cmake").absolute()
+
+# An error ends CMake, and a process for each case is slow. So `message` only keeps what a call
+# says first, and the call goes on.
+RECORDER = """
+function(message level)
+  string(CONCAT text ${ARGN})
+  set_property(GLOBAL APPEND PROPERTY said "${level} ${text}\\n")
+endfunction()
+function(report)
+  get_property(said GLOBAL PROPERTY said)
+  string(REGEX REPLACE "\\n.*" "" said "${said}")
+  _message(STATUS "${out}|${said}")
+  set_property(GLOBAL PROPERTY said "")
+endfunction()
+"""
+
+
+@pytest.fixture(params=["cmake", "cmake-3"])
+def cmake(request, tmp_path):
+    def run(*lines):
+        (tmp_path / "script").write_bytes("\n".join([f'include("{MODULE}")', *lines]).encode())
+        command = [tool(request.param), "-P", tmp_path / "script"]
+        return subprocess.run(command, capture_output=True, text=True)
+
+    return run
+
+
+def expand_all(cmake, calls):
+    """For the arguments of each call: its result, and its first message."""
+    done = cmake(RECORDER, *(f"amdgpu_expand_targets(out {call})\nreport()" for call in calls))
+    assert (done.returncode, done.stderr) == (0, "")
+    return [line.removeprefix("-- ").split("|", 1) for line in done.stdout.splitlines()]
+
+
+def test_it_plans_and_refuses_the_same(cmake):
+    calls = [
+        f"TARGETS [==[{case['selection']}]==] POLICY {case['policy']}" for case in CASES["plans"]
+    ]
+    for case, (result, said) in zip(CASES["plans"], expand_all(cmake, calls), strict=True):
+        try:
+            plan = amd.plan(case["selection"], policy=case["policy"])
+        except amd.TargetError:
+            assert said.startswith("FATAL_ERROR amdgpu_expand_targets: "), case
+        else:
+            assert (result, "FATAL_ERROR" in said) == (";".join(plan.code_objects), False), case
+
+
+def test_it_warns_of_what_clang_would_refuse(cmake):
+    cases = [case for case in CASES["matches"] if len(case["code_objects"]) == 2]
+    calls = [f"TARGETS {' '.join(case['code_objects'])} POLICY exact" for case in cases]
+    for case, (_, said) in zip(cases, expand_all(cmake, calls), strict=True):
+        assert said.startswith("WARNING") == bool(case["conflict"]), case
+    done = cmake("amdgpu_expand_targets(out TARGETS gfx942 gfx950:xnack+)")
+    assert (done.returncode, "clang refuses" in " ".join(done.stderr.split())) == (0, True)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ("TARGETS gfx90a gfx110X-al", ["'gfx110x-al' is no GPU or family", "amdgpu-targets list"]),
+        ('TARGETS ""', ["no target is selected"]),
+        ("TARGETS none gfx90a", ["'none'", "stands alone"]),
+        ("TARGETS gfx900:xnack", ["'gfx900:xnack'", "xnack+"]),
+        ("TARGETS gfx1030:xnack-", ["cannot be chosen on gfx1030"]),
+        ("TARGETS gfx90a:xnack+:xnack-", ["twice"]),
+        ("TARGETS gfx94X-all:xnack+", ["family", "gfx942"]),
+        ("TARGETS all POLICY fast", ["'fast' is no policy"]),
+        ("all", ["usage"]),
+    ],
+)
+def test_an_error_stops_it_and_names_the_cause(cmake, arguments, words):
+    done = cmake(f"amdgpu_expand_targets(out {arguments})", "message(STATUS reached)")
+    assert (done.returncode, done.stdout) == (1, "")
+    assert all(word in " ".join(done.stderr.split()) for word in words), done.stderr
