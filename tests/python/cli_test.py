@@ -28,6 +28,7 @@ COMMANDS = [
         ("expand gfx101X-dgpu --policy EXACT --format=comma", "gfx1010,gfx1011,gfx1012"),
         ("expand --offload-arch=fiji --format offload-arch", "--offload-arch=gfx803"),
         ("expand dcgpu-all --requires fp8-insts --requires xf32-insts", "gfx942"),
+        ("expand gfx1200 gfx1201 --exact gfx1201 --format comma", "gfx12-generic,gfx1201"),
         ("target-id amdgcn-amd-amdhsa-unknown-gfx90a:xnack+:sramecc-", "gfx90a:sramecc-:xnack+"),
     ],
 )
@@ -42,6 +43,17 @@ def test_the_plan_as_json(cli):
         "code_objects": ["gfx10-1-generic"],
         "skipped": {},
     }
+
+
+def test_expand_for_an_old_rocm_says_which_version_to_compile(cli):
+    done = cli("expand", "gfx12-generic", "--rocm", "rocm-6.2.4", "--json")
+    plan = json.loads(done.out)
+    assert (plan["code_objects"], plan["code_object_version"]) == (["gfx1200", "gfx1201"], 5)
+    assert done.err == "note: for ROCm 6.2, compile with -mcode-object-version=5\n"
+
+
+def test_none_is_yes(cli):
+    assert cli("expand", "None") == (0, "", "")
 
 
 def test_expand_follows_a_real_compiler(cli):
@@ -94,7 +106,7 @@ def test_an_override_may_start_with_a_minus(cli):
     assert cli("features", "gfx900", "--with", "-dpp").out.endswith(",+wavefrontsize64,-dpp\n")
 
 
-@pytest.mark.parametrize("what", ["gpus", "families", "generics", "features"])
+@pytest.mark.parametrize("what", ["gpus", "families", "generics", "features", "rocm"])
 def test_list_shows_the_rows_of_its_json(cli, what):
     names = [row["name"] for row in json.loads(cli("list", what, "--json").out)]
     assert [line.split()[0] for line in cli("list", what).lines[1:]] == names
@@ -109,6 +121,8 @@ def test_list_shows_the_rows_of_its_json(cli, what):
         ("expand all --policy fast", "generic"),
         ("expand all --clang /no/such/clang", "cannot run clang"),
         ("expand all --clang /bin/true", "is not clang"),
+        ("expand all --rocm new", "no ROCm version"),
+        ("expand all --exact gfx11", "exact: 'gfx11'"),
         ("info gfx110X-all", "is a family"),
         ("info gfx942:xnack+", "name its processor, gfx942"),
         ("target-id GFX90A", "lower case"),

@@ -22,7 +22,7 @@ endfunction()
 function(report)
   get_property(said GLOBAL PROPERTY said)
   string(REGEX REPLACE "\\n.*" "" said "${said}")
-  _message(STATUS "${out}|${said}")
+  _message(STATUS "${out}|${version}|${said}")
   set_property(GLOBAL PROPERTY said "")
 endfunction()
 """
@@ -39,29 +39,52 @@ def cmake(request, tmp_path):
 
 
 def expand_all(cmake, calls):
-    """For the arguments of each call: its result, and its first message."""
+    """For the arguments of each call: its result, code object version and first message."""
     done = cmake(RECORDER, *(f"amdgpu_expand_targets(out {call})\nreport()" for call in calls))
     assert (done.returncode, done.stderr) == (0, "")
-    return [line.removeprefix("-- ").split("|", 1) for line in done.stdout.splitlines()]
+    return [line.removeprefix("-- ").split("|", 2) for line in done.stdout.splitlines()]
 
 
 def test_it_plans_and_refuses_the_same(cmake):
-    calls = [
-        f"TARGETS [==[{case['selection']}]==] POLICY {case['policy']}" for case in CASES["plans"]
-    ]
-    for case, (result, said) in zip(CASES["plans"], expand_all(cmake, calls), strict=True):
+    cases = [case | {"exact": ",".join(case["exact"])} for case in CASES["plans"]]
+    call = "TARGETS [==[{selection}]==] POLICY {policy} EXACT [==[{exact} ]==] ROCM [==[{rocm}]==]"
+    calls = [call.format(**case) + " CODE_OBJECT_VERSION version" for case in cases]
+    for case, (result, version, said) in zip(cases, expand_all(cmake, calls), strict=True):
         try:
-            plan = amd.plan(case["selection"], policy=case["policy"])
+            options = {key: case[key] for key in ("policy", "exact", "rocm")}
+            plan = amd.plan(case["selection"], **options)
         except amd.TargetError:
             assert said.startswith("FATAL_ERROR amdgpu_expand_targets: "), case
         else:
-            assert (result, "FATAL_ERROR" in said) == (";".join(plan.code_objects), False), case
+            assert "FATAL_ERROR" not in said, case
+            assert result == ";".join(plan.code_objects), case
+            assert int(version) == plan.code_object_version, case
+
+
+def test_a_policy_in_capitals_is_not_the_keyword(cmake):
+    both, one = "gfx1200;gfx1201", "gfx12-generic;gfx1201"
+    expected = {
+        "TARGETS gfx1200 gfx1201 POLICY EXACT": both,
+        "POLICY EXACT TARGETS gfx1200 gfx1201": both,
+        "TARGETS gfx1200 gfx1201 POLICY EXACT EXACT gfx1201": both,
+        "TARGETS gfx1200 gfx1201 POLICY ${unset} EXACT gfx1201": one,
+        'TARGETS gfx1200 gfx1201 POLICY "" EXACT ${unset}': "gfx12-generic",
+    }
+    assert [result for result, _, _ in expand_all(cmake, expected)] == list(expected.values())
+
+
+def test_it_warns_if_an_older_version_is_needed_and_not_asked_for(cmake):
+    old, new = expand_all(cmake, ["TARGETS gfx1100 ROCM 6.2", "TARGETS gfx1100 ROCM 6.3"])
+    assert old[2].startswith(
+        "WARNING amdgpu_expand_targets: ROCm 6.2 needs -mcode-object-version=5"
+    )
+    assert new == ["gfx1100", "", ""]
 
 
 def test_it_warns_of_what_clang_would_refuse(cmake):
     cases = [case for case in CASES["matches"] if len(case["code_objects"]) == 2]
     calls = [f"TARGETS {' '.join(case['code_objects'])} POLICY exact" for case in cases]
-    for case, (_, said) in zip(cases, expand_all(cmake, calls), strict=True):
+    for case, (_, _, said) in zip(cases, expand_all(cmake, calls), strict=True):
         assert said.startswith("WARNING") == bool(case["conflict"]), case
     done = cmake("amdgpu_expand_targets(out TARGETS gfx942 gfx950:xnack+)")
     assert (done.returncode, "clang refuses" in " ".join(done.stderr.split())) == (0, True)
@@ -78,6 +101,9 @@ def test_it_warns_of_what_clang_would_refuse(cmake):
         ("TARGETS gfx90a:xnack+:xnack-", ["twice"]),
         ("TARGETS gfx94X-all:xnack+", ["family", "gfx942"]),
         ("TARGETS all POLICY fast", ["'fast' is no policy"]),
+        ("TARGETS all ROCM 62", ["'62' is no ROCm version"]),
+        ("TARGETS all ROCM 4.5", ["'4.5' is too old"]),
+        ("TARGETS all EXACT gfx11", ["'gfx11' is no GPU"]),
         ("all", ["usage"]),
     ],
 )

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from amdgpu_targets import families
+from amdgpu_targets._table.rocm import DEFAULT_CODE_OBJECT_VERSION, releases
 from amdgpu_targets._table.table import table
 
 
@@ -26,6 +27,12 @@ def _lines() -> Iterator[str]:
     yield "\n"
     yield _set("FAMILIES", families())
     yield from (_set(f"FAMILY_{name.lower()}", gpus) for name, gpus in families().items())
+    yield "\n"
+    yield _set("DEFAULT_CODE_OBJECT_VERSION", [str(DEFAULT_CODE_OBJECT_VERSION)])
+    yield _set("ROCM_RELEASES", (release.name for release in releases()))
+    for release in releases():
+        yield _set(f"ROCM_CODE_OBJECT_VERSION_{release.name}", [str(release.code_object_version)])
+        yield _set(f"ROCM_GENERICS_{release.name}", release.generics)
 
 
 def target_map() -> str:

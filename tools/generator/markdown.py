@@ -3,13 +3,21 @@
 from collections.abc import Iterable, Sequence
 
 from amdgpu_targets._advice.listings import LISTINGS, cell
+from amdgpu_targets._table.rocm import missed_by_hip
 
 _INTRO = """\
 # GPUs and families
 
 `amdgpu-targets list` prints the same tables, and `amdgpu-targets info NAME` all facts of one entry.
 **LLVM** is the oldest audited release that has the name. **Settings** are those that a target ID
-may set. **Gives up** is what at least one member has and the generic lacks.
+may set. **Gives up** is what at least one member has and the generic lacks. **ROCm** is the
+oldest release that loads a generic; with a dash, no release that was checked does.
+"""
+_ROCM_NOTES = """\
+A release that is not listed counts as the one before it.
+[Planning for a release](selection.md#the-oldest-rocm) uses this table.
+
+Some HIP releases load generics, but do not find the generic in a bundle on {}.
 """
 
 
@@ -22,8 +30,9 @@ def table(header: Sequence[str], rows: Iterable[Iterable[str]]) -> str:
 
 def gpus() -> str:
     sections = [_INTRO]
-    for title in ("Families", "GPUs", "Generics"):
+    for title in ("Families", "GPUs", "Generics", "ROCm"):
         columns, rows = LISTINGS[title.lower()]
         body = table(list(columns.values()), ([cell(row[k]) for k in columns] for row in rows()))
         sections.append(f"## {title}\n\n{body}")
+    sections.append(_ROCM_NOTES.format(", ".join(missed_by_hip())))
     return "\n".join(sections)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from .._table.rocm import releases, rocm_since
 from .._table.table import table
 
 Rows = list[dict[str, Any]]
@@ -37,6 +38,7 @@ def _generics() -> Rows:
         {
             "name": p.name,
             "llvm_since": p.llvm_since,
+            "rocm_since": rocm_since(p.name),
             "settings": p.settings,
             "gpus": (gpus := table().members(p.name)),
             "gives_up": sorted({lost for gpu in gpus for lost in given_up(p.name, gpu)}),
@@ -51,6 +53,10 @@ def _features() -> Rows:
         {"name": name, "processors": [p.name for p in table().current if name in p.capabilities]}
         for name in table().feature_names
     ]
+
+
+def _rocm() -> Rows:
+    return [release._asdict() for release in releases()]
 
 
 def cell(value: object) -> str:
@@ -80,6 +86,7 @@ LISTINGS: dict[str, tuple[dict[str, str], Callable[[], Rows]]] = {
         {
             "name": "Generic",
             "llvm_since": "LLVM",
+            "rocm_since": "ROCm",
             "settings": "Settings",
             "gpus": "GPUs",
             "gives_up": "Gives up",
@@ -87,4 +94,13 @@ LISTINGS: dict[str, tuple[dict[str, str], Callable[[], Rows]]] = {
         _generics,
     ),
     "features": ({"name": "Feature", "processors": "Processors"}, _features),
+    "rocm": (
+        {
+            "name": "From ROCm",
+            "code_object_version": "Code object version",
+            "generics": "Generics",
+            "source": "Source",
+        },
+        _rocm,
+    ),
 }

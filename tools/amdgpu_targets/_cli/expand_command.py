@@ -3,6 +3,7 @@
 examples:
   amdgpu-targets expand gfx110X-all gfx942:xnack+
   amdgpu-targets expand all --requires fp8-conversion-insts --format cmake
+  amdgpu-targets expand gfx110X-all --rocm 6.2
 """
 
 from argparse import ArgumentParser, Namespace
@@ -14,6 +15,8 @@ from .._ids.target_id import split_id
 from .._planning.compiler import Compiler
 from .._planning.match import bundle_conflict
 from .._planning.plan import POLICIES, Plan, plan
+from .._planning.selection import NONE
+from .._table.rocm import rocm_release
 from .answer import Answer
 
 _DEFAULTS_TO_VERSION_5 = 19
@@ -30,6 +33,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("selection", nargs="*", metavar="SELECTION", help="families, GPUs, generics or target IDs")
     add("--policy", type=str.lower, choices=POLICIES, default="generic", help="default: generic")
     add("--requires", action="append", default=[], metavar="F", help="LLVM features that it needs")
+    add("--exact", action="append", default=[], metavar="SELECTION", help="GPUs that never fold")
+    add("--rocm", metavar="VERSION", help="the oldest ROCm that must load the result, such as 6.2")
     add("--clang", metavar="PATH", help="plan for this compiler, not for the whole table")
     add("--format", type=str.lower, choices=_FORMATS, default="lines", help="default: lines")
     add("--explain", action="store_true", help="show causes, GPUs served and what folding gives up")
@@ -71,17 +76,29 @@ def _advice_for_clang(code_objects: list[str], compiler: Compiler | None) -> Ite
 
 def run(args: Namespace) -> Answer:
     compiler = None if args.clang is None else Compiler.from_clang(args.clang)
-    result = plan(args.selection, policy=args.policy, requires=args.requires, compiler=compiler)
+    result = plan(
+        args.selection,
+        policy=args.policy,
+        requires=args.requires,
+        compiler=compiler,
+        exact=args.exact,
+        rocm=args.rocm,
+    )
     messages = [f"warning: {result.warning}"] if result.warning else []
-    if not result.code_objects:
+    yes = bool(result.code_objects) or result.selectors == [NONE]
+    if not yes:
         reasons = "; ".join(dict.fromkeys(result.skipped.values()))
         messages.append(f"no selected GPU is left: {reasons}")
     if args.format in ("cmake", "offload-arch"):
         messages += _advice_for_clang(result.code_objects, compiler)
     data = result.as_json()
+    if args.rocm and args.rocm.strip():
+        data["code_object_version"] = result.code_object_version
+        option = f"-mcode-object-version={result.code_object_version}"
+        messages.append(f"note: for ROCm {rocm_release(args.rocm).name}, compile with {option}")
     if args.explain:
         lines = _explain(result)
         data["explain"] = _explanation(result)
     else:
         lines = _FORMATS[args.format](result.code_objects).splitlines()
-    return Answer(lines, data, bool(result.code_objects), messages)
+    return Answer(lines, data, yes, messages)

@@ -1,4 +1,4 @@
-"""Prints a table of GPUs, families, generics or features."""
+"""Prints a table of GPUs, families, generics, features or ROCm releases."""
 
 from argparse import ArgumentParser, Namespace
 

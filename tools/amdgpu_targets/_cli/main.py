@@ -12,7 +12,7 @@ from .answer import Answer
 
 _COMMANDS = {
     "expand": "print the code objects that serve a selection",
-    "list": "print a table of GPUs, families, generics or features",
+    "list": "print a table of GPUs, families, generics, features or ROCm releases",
     "info": "print all facts of a GPU, generic, product or other offload architecture",
     "target-id": "print the canonical form of a target ID",
     "features": "print a GPU's feature string",

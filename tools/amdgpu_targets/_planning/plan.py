@@ -6,14 +6,12 @@ from typing import Any, NamedTuple
 from .._errors import TargetError, quote
 from .._ids.target_id import Settings, join_id, split_id
 from .._table.processor import SETTINGS, Processor
-from .._table.rocm import Release, rocm_release
+from .._table.rocm import DEFAULT_CODE_OBJECT_VERSION, Release, rocm_release
 from .._table.table import table
 from .compiler import Compiler
 from .selection import parse_exact, parse_requires, parse_selection, selected_gpus
 
 POLICIES = ("generic", "exact")
-# What plans hold when no ROCm release is named.
-DEFAULT_CODE_OBJECT_VERSION = 6
 
 
 class Plan(NamedTuple):

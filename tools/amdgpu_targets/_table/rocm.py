@@ -9,8 +9,10 @@ from .table import read_data
 
 # As `6.4`, `rocm-6.4.1` or `6.4.1-83`. No major version is near 30: `62` is a slip for `6.2`.
 _VERSION = re.compile(
-    r"(?:rocm)?[-_ v]*([12]?[0-9])(?:\.([0-9]{1,9})(?:\.[0-9]{1,9})?)?(?:-[0-9a-z]+)?"
+    r"(?:rocm)?[-_ v]*([012]?[0-9])(?:\.([0-9]{1,9})(?:\.[0-9]{1,9})?)?(?:-[0-9a-z]+)?"
 )
+# What plans hold when no release is named.
+DEFAULT_CODE_OBJECT_VERSION = 6
 _AROUND = " \t\r\n\"'"
 
 
