@@ -10,10 +10,11 @@ load("//amdgpu/private/model:target_id.bzl", "target_id")
 
 _NAMES = TABLE.families.keys() * 3 + TABLE.by_name.keys() + TABLE.code_objects.keys() + ["gfx12-5-generic:sramecc+"] + ["none"] * 6
 _SEPARATORS = [",", ";", " ", ", ", "\r\n", ",,", "' '"]
-_PREFIXES = ["", "", "", "--offload-arch=", "amdgcn-amd-amdhsa--", "hipv4-amdgcn-amd-amdhsa--", "gfx000;"]
+_PREFIXES = ["", "", "", "--offload-arch=", "amdgcn-amd-amdhsa--", "hipv4-amdgcn-amd-amdhsa--", "amdgcn-amd-amdhsa-unknown-", "gfx000;"]
+_AROUND = ["%s"] * 6 + ["[%s]", "[ \"%s\" ]", "('%s',)", " {%s}\n"]
 _FEATURES = ["fp8-conversion-insts", "dot1-insts", "+MAI-insts", "wavefrontsize32", "wavefrontsize64", "sad-insts"]
 _ROCM = ["5.7", "6", "6.2", "6.2.4", "ROCm 6.3", "rocm-6.4.1", "6.4.1-83", "6.10", "7", " v7.2\n", "5.1", "62"]
-_JUNK = list("x0a9-_:+./=*$\\[".elems()) + ["gfx", ":xnack+", ":sramecc-", "-xnack", "${x}"]
+_JUNK = list("x0a9-_:+./=*$\\[(".elems()) + ["gfx", ":xnack+", ":sramecc-", "-xnack", "${x}"]
 
 def _random(seed):
     state = [seed]
@@ -44,7 +45,7 @@ def _case(pick):
     damaged = pick([None] * 5 + [items, items, items, requires, exact, rocm])
     if damaged:
         damaged[-1] = _damage(pick, damaged[-1])
-    text = pick(_SEPARATORS).join(items)
+    text = pick(_AROUND) % pick(_SEPARATORS).join(items)
     return {
         "exact": exact,
         "llvm": pick([None, None, 19, 22, 23]),

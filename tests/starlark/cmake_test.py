@@ -61,6 +61,11 @@ def test_it_plans_and_refuses_the_same(cmake):
             assert int(version) == plan.code_object_version, case
 
 
+def test_brackets_need_no_quotes(cmake):
+    calls = ["TARGETS [gfx1030 gfx1100] POLICY exact", "TARGETS ['gfx908', 'gfx90a'] ROCM 7"]
+    assert [done[0] for done in expand_all(cmake, calls)] == ["gfx1030;gfx1100", "gfx908;gfx90a"]
+
+
 def test_a_policy_in_capitals_is_not_the_keyword(cmake):
     both, one = "gfx1200;gfx1201", "gfx12-generic;gfx1201"
     expected = {

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from amdgpu_targets import families
+from amdgpu_targets._planning.selection import PREFIXES
 from amdgpu_targets._table.rocm import DEFAULT_CODE_OBJECT_VERSION, releases
 from amdgpu_targets._table.table import table
 
@@ -14,6 +15,7 @@ def _set(name: str, values: Iterable[str]) -> str:
 
 def _lines() -> Iterator[str]:
     yield "# The variables are private to AmdgpuTargets.cmake.\n"
+    yield _set("PREFIXES", PREFIXES)
     yield _set("PROCESSORS", (p.name for p in table().current))
     for p in table().current:
         yield "\n"

@@ -11,12 +11,19 @@ visibility("//...")
 
 _MAX_CHARACTERS = 100000
 _MAX_ITEM = 200
-_PREFIXES = ["--offload-arch=", "hipv4-amdgcn-amd-amdhsa--", "amdgcn-amd-amdhsa--"]
+
+# A bundle's kind may stand before the triple, whose empty environment clang 23 spells `unknown`.
+_PREFIXES = ["--offload-arch="] + [
+    "%samdgcn-amd-amdhsa-%s-" % (kind, environment)
+    for kind in ["hipv4-", "hip-", ""]
+    for environment in ["", "unknown"]
+]
 _CPU = "gfx000"
 _NONE = "none"
 
-# Quotes count as separators. Then come a no-break space, a byte-order mark and curly quotes, in UTF-8.
-_SEPARATORS = list("; \t\r\n\"'".elems()) + ["\302\240", "\357\273\277"] + ["\342\200" + c for c in "\230\231\234\235".elems()]
+# Quotes and square brackets count as separators. Then come a no-break space, a byte-order mark and
+# curly quotes, in UTF-8.
+_SEPARATORS = list("; \t\r\n\"'[]".elems()) + ["\302\240", "\357\273\277"] + ["\342\200" + c for c in "\230\231\234\235".elems()]
 
 def _split_list(texts):
     text = ",".join(texts)
@@ -24,6 +31,11 @@ def _split_list(texts):
         return None, "the list is longer than %d characters; shorten it" % _MAX_CHARACTERS
     for separator in _SEPARATORS:
         text = text.replace(separator, ",")
+    text = text.strip(",")
+
+    # Python prints a tuple or a set with these around it.
+    if text[:1] + text[-1:] in ["()", "{}"]:
+        text = text[1:-1]
     items = [item for item in text.split(",") if item]
     for item in items:
         if len(item) > _MAX_ITEM:

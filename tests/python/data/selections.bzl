@@ -37,11 +37,23 @@ VALID = {
     "\357\273\277gfx942\r\n\r\ngfx950\r\n": ["gfx942", "gfx950"],
     "\342\200\234gfx942\342\200\235,\302\240Fiji": ["gfx942", "gfx803"],
     "--offload-arch='gfx90a:XNACK+'": ["gfx90a:xnack+"],
+    "['gfx908', 'gfx90a']": ["gfx908", "gfx90a"],
+    "[gfx1030 gfx1100]": ["gfx1030", "gfx1100"],
+    "[ \"gfx1030\" \"gfx90a:xnack-\" ]\n": ["gfx1030", "gfx90a:xnack-"],
+    "('gfx908',)\n": ["gfx908"],
+    "{'gfx908', 'gfx90a'}": ["gfx908", "gfx90a"],
+    "amdgcn-amd-amdhsa-unknown-gfx942": ["gfx942"],
+    "hipv4-amdgcn-amd-amdhsa-unknown-gfx942:xnack+ hip-amdgcn-amd-amdhsa--gfx908": ["gfx942:xnack+", "gfx908"],
+    "None": ["none"],
 }
 
 # Text, and the words that its error holds.
 INVALID = {
     "": [],
+    "[]": ["no target"],
+    "gfx110[0-2]": ["gfx110"],
+    "${GPU_TARGETS}": ["${GPU_TARGETS}"],
+    "none,gfx942": ["stands alone"],
     "NOTFOUND": ["NOTFOUND"],
     "gfx000": ["CPU"],
     "native": ["detect"],

@@ -11,9 +11,18 @@ from .._table.table import table
 
 MAX_CHARACTERS = 100_000
 MAX_ITEM = 200
-PREFIXES = ("--offload-arch=", "hipv4-amdgcn-amd-amdhsa--", "amdgcn-amd-amdhsa--")
-# Quotes count as separators. The last six come with text pasted from a web page or a document.
-SEPARATORS = ",; \t\r\n\"'\u00a0\ufeff\u2018\u2019\u201c\u201d"
+# A bundle's kind may stand before the triple, whose empty environment clang 23 spells `unknown`.
+PREFIXES = (
+    "--offload-arch=",
+    *(
+        f"{kind}amdgcn-amd-amdhsa-{environment}-"
+        for kind in ("hipv4-", "hip-", "")
+        for environment in ("", "unknown")
+    ),
+)
+# Quotes and square brackets count as separators. The last six come with text pasted from a web
+# page or a document.
+SEPARATORS = ",; \t\r\n\"'[]\u00a0\ufeff\u2018\u2019\u201c\u201d"
 NONE = "none"
 _CPU = "gfx000"
 
@@ -23,7 +32,11 @@ def split_list(texts: str | Iterable[str]) -> list[str]:
     text = texts if isinstance(texts, str) else ",".join(texts)
     if len(text) > MAX_CHARACTERS:
         raise TargetError(f"the list is longer than {MAX_CHARACTERS} characters; shorten it")
-    items = re.findall(f"[^{SEPARATORS}]+", text)
+    text = text.strip(SEPARATORS)
+    # Python prints a tuple or a set with these around it.
+    if text[:1] + text[-1:] in ("()", "{}"):
+        text = text[1:-1]
+    items = re.findall(f"[^{re.escape(SEPARATORS)}]+", text)
     for item in items:
         if len(item) > MAX_ITEM:
             raise TargetError(f"{quote(item)} is too long for a name; separate names with commas")
