@@ -18,7 +18,7 @@ class Tools(NamedTuple):
     probe: Path
     rocr: Path
     """libhsa-runtime64.so"""
-    hip: Path | None
+    hip: Path | None = None
     """libamdhip64.so. Without it, only ROCr is asked."""
 
 
