@@ -10,7 +10,7 @@ from pathlib import Path
 from elftools.elf.elffile import ELFFile
 
 import amdgpu_targets
-from amdgpu_targets._table.table import read_data
+from amdgpu_targets._table.data_files import read_data
 
 DATA = Path("tests/python/data")
 

@@ -6,7 +6,8 @@ import pytest
 from amdgpu_targets import Compiler
 from amdgpu_targets._audit.compare import audit
 from amdgpu_targets._clang import Clang
-from amdgpu_targets._table.table import Table, read_data, table
+from amdgpu_targets._table.data_files import read_data
+from amdgpu_targets._table.table import Table, table
 from tests.support import tool
 
 

@@ -3,7 +3,8 @@ import csv
 import pytest
 
 import amdgpu_targets as amd
-from amdgpu_targets._table.table import Table, read_data
+from amdgpu_targets._table.data_files import read_data
+from amdgpu_targets._table.table import Table
 from tests.support import DATA
 
 

@@ -5,9 +5,11 @@ import difflib
 import os
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from amdgpu_targets import TargetError
+from amdgpu_targets._console import exit_status, write_message, write_result
 from generator import c, cmake, markdown, rule_reference, starlark
 
 COMMAND = "bazel run //tools:regen"
@@ -39,13 +41,30 @@ def diff(root: Path, name: str, wanted: str) -> str:
 
 
 def _write(path: Path, text: str) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.{os.getpid()}")
     try:
+        path.parent.mkdir(parents=True, exist_ok=True)
         partial.write_bytes(text.encode())
         partial.replace(path)
+    except OSError as error:
+        raise TargetError(f"cannot write {path}: {error.strerror}") from None
     finally:
-        partial.unlink(missing_ok=True)
+        with suppress(OSError):
+            partial.unlink()
+
+
+def _regenerate(root: Path, names: list[str], only_check: bool) -> int:
+    # All is rendered first, so a fault in the table changes no file.
+    wanted = {name: render(root, name) for name in names}
+    stale = {name: d for name, text in wanted.items() if (d := diff(root, name, text))}
+    for name, difference in stale.items():
+        if only_check:
+            write_result(difference)
+            write_message(f"{name} is out of date. Run: {COMMAND}")
+        else:
+            _write(root / name, wanted[name])
+            write_message(f"wrote {name}")
+    return int(only_check and bool(stale))
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -61,21 +80,7 @@ def main(argv: list[str] | None = None) -> int:
     args = parser.parse_args(argv)
     if unknown := [name for name in args.files if name not in OUTPUTS]:
         parser.error(f"{unknown[0]} is not generated; these are: {', '.join(OUTPUTS)}")
-    try:
-        # All is rendered first, so a fault in the table changes no file.
-        wanted = {name: render(args.root, name) for name in args.files or OUTPUTS}
-        stale = {name: d for name, text in wanted.items() if (d := diff(args.root, name, text))}
-        for name, difference in stale.items():
-            if args.check:
-                print(difference, end="", flush=True)
-                print(f"{name} is out of date. Run: {COMMAND}", file=sys.stderr)
-            else:
-                _write(args.root / name, wanted[name])
-                print(f"wrote {name}", file=sys.stderr)
-    except (TargetError, OSError) as error:
-        print(f"error: {error}", file=sys.stderr)
-        return 2
-    return int(args.check and bool(stale))
+    return exit_status(lambda: _regenerate(args.root, args.files or list(OUTPUTS), args.check))
 
 
 if __name__ == "__main__":

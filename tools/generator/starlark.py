@@ -5,8 +5,8 @@ from collections.abc import Mapping
 
 from amdgpu_targets import families, processors
 from amdgpu_targets._advice import hints as _hints
+from amdgpu_targets._table.data_files import read_data
 from amdgpu_targets._table.rocm import missed_by_hip, releases
-from amdgpu_targets._table.table import read_data
 
 
 def _literal(value: object, indent: str = "") -> str:

@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 
+from .._table.data_files import read_data
 from .._table.schema import fault
-from .._table.table import read_data, table
+from .._table.table import table
 
-_KEYS = ("names", "ryzen", "pci_ids")
 _LONGEST_NAME = 7  # words
 # Words that may stand anywhere in a name, and tell nothing. The second line is a Ryzen's tier.
 _FILLER = re.compile(
@@ -43,11 +43,9 @@ def _shorter(words: list[str]) -> Iterator[list[str]]:
 @cache
 def _data() -> dict[str, dict[str, list[str]]]:
     data = read_data("products.toml")
-    for gpu, entry in data.items():
+    for gpu in data:
         if gpu not in table().processors:
             raise fault(gpu, "products.toml has it, and processors.toml does not")
-        if not (isinstance(entry, dict) and set(entry) <= set(_KEYS)):
-            raise fault(gpu, f"its keys in products.toml can be {', '.join(_KEYS)}")
     return data
 
 

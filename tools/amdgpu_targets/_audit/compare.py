@@ -6,9 +6,10 @@ from os import cpu_count
 from typing import Any, NamedTuple
 
 from .._clang import TRIPLE, Clang
+from .._table.data_files import read_data
 from .._table.offload import foreign_archs
 from .._table.processor import Processor
-from .._table.table import Table, read_data
+from .._table.table import Table
 from .entries import new_entry
 from .probes import FeatureNames, Probe, all_features, chosen_processor, without_waves
 

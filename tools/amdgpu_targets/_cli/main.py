@@ -1,12 +1,12 @@
 """Picks the subcommand, and turns its answer into output and an exit status."""
 
 import argparse
-import io
 import os
 import sys
 from importlib import import_module
 from typing import NoReturn
 
+from .._console import exit_status, write_message, write_result
 from .._errors import TargetError
 from .answer import Answer
 
@@ -22,13 +22,14 @@ _COMMANDS = {
     "audit": "compare the table with a clang",
 }
 _STATUS = "Exit status: 0 yes, 1 no, 2 bad input. Every command takes --json."
-_BAD_INPUT = 2
-_INTERRUPTED = 130
 
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise TargetError(f"{message}; see `{self.prog} --help`")
+
+    def print_help(self, file: object = None) -> None:
+        write_result(self.format_help())
 
 
 def _explain_commands(argv: list[str]) -> NoReturn:
@@ -76,32 +77,18 @@ def _print(answer: Answer, as_json: bool) -> None:
         import json
 
         lines = [json.dumps(answer.data, indent=2)]
-    try:
-        print("".join(f"{line}\n" for line in lines), end="", flush=True)
-    except BrokenPipeError:
-        # The reader has had enough, and the exit status still holds.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    write_result("".join(f"{line}\n" for line in lines))
     for message in answer.messages:
-        print(message, file=sys.stderr)
+        write_message(message)
+
+
+def _run(argv: list[str]) -> int:
+    # `bazel run` starts elsewhere, and paths are meant from where it was typed.
+    os.chdir(os.environ.get("BUILD_WORKING_DIRECTORY", "."))
+    answer = _answer([word for word in argv if word != "--json"])
+    _print(answer, "--json" in argv)
+    return 0 if answer.yes else 1
 
 
 def main(argv: list[str] | None = None) -> int:
-    argv = sys.argv[1:] if argv is None else argv
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
-    as_json = "--json" in argv
-    argv = [word for word in argv if word != "--json"]
-    try:
-        # `bazel run` starts elsewhere, and paths are meant from where it was typed.
-        os.chdir(os.environ.get("BUILD_WORKING_DIRECTORY", "."))
-        answer = _answer(argv)
-        _print(answer, as_json)
-    except TargetError as error:
-        print(f"error: {error}", file=sys.stderr)
-        return _BAD_INPUT
-    except OSError as error:
-        print(f"error: cannot read {error.filename or 'input'}: {error.strerror}", file=sys.stderr)
-        return _BAD_INPUT
-    except KeyboardInterrupt:
-        return _INTERRUPTED
-    return 0 if answer.yes else 1
+    return exit_status(lambda: _run(sys.argv[1:] if argv is None else argv))

@@ -23,6 +23,8 @@ _NO_TOPOLOGY = (
 
 
 def _read_text(source: str) -> Machine:
+    if source == "-" and sys.stdin is None:
+        raise TargetError("standard input is closed; pipe a tool's output in, or name a file")
     with nullcontext(sys.stdin.buffer) if source == "-" else open(source, "rb") as file:
         data = file.read(MAX_BYTES + 1)
     try:

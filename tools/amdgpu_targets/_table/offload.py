@@ -3,7 +3,8 @@
 from functools import cache
 from typing import NamedTuple
 
-from .table import read_data, table
+from .data_files import read_data
+from .table import table
 
 
 class OffloadArch(NamedTuple):

@@ -2,10 +2,11 @@
 
 import re
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from .._errors import TargetError, quote
-from .table import read_data
+from .data_files import read_data
+from .table import table
 
 # As `6.4`, `rocm-6.4.1` or `6.4.1-83`. No major version is near 30: `62` is a slip for `6.2`.
 _VERSION = re.compile(
@@ -32,11 +33,24 @@ def _numbers(name: str) -> tuple[int, ...]:
 
 
 @cache
+def _data() -> dict[str, Any]:
+    data = read_data("rocm.toml")
+    generics = [p.name for p in table().current if p.is_generic]
+    for name in (name for entry in data["releases"].values() for name in entry["generics"]):
+        if name not in generics:
+            raise TargetError(f"rocm.toml: {name} is no generic of processors.toml")
+    for name in data["missed_by_hip"]:
+        if not any(name in table().members(generic) for generic in generics):
+            raise TargetError(f"rocm.toml: {name} is no GPU of processors.toml that has a generic")
+    return data
+
+
+@cache
 def releases() -> list[Release]:
     """The releases that changed what is loaded, oldest first."""
     result = []
     generics: tuple[str, ...] = ()
-    for name, entry in read_data("rocm.toml")["releases"].items():
+    for name, entry in _data()["releases"].items():
         generics += tuple(entry["generics"])
         result.append(Release(name, entry["code_object_version"], generics, entry["source"]))
     return result
@@ -45,7 +59,7 @@ def releases() -> list[Release]:
 @cache
 def missed_by_hip() -> tuple[str, ...]:
     """The GPUs whose generic some HIP release does not find in a bundle."""
-    return tuple(read_data("rocm.toml")["missed_by_hip"])
+    return tuple(_data()["missed_by_hip"])
 
 
 def rocm_since(generic: str) -> str | None:

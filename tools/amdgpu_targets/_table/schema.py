@@ -5,22 +5,23 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from .._errors import TargetError
+from .forms import describe, fits
 from .processor import SETTINGS, Processor
 
 # Names are written into Starlark, CMake and C as they are, so they stay this plain.
-_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]*")
+NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]*")
 _FEATURE_EDIT = re.compile(r"[+-]?[a-z0-9][a-z0-9_-]*")
 _TEXT = re.compile(r"[A-Za-z0-9][A-Za-z0-9 ./+-]*")
 _SETTING = re.compile("selectable|marked|none")
 
 # Key -> a type, a pattern for a string, or a list of either.
 _KEYS: dict[str, Any] = {
-    **dict.fromkeys(("like", "generic", "replaced_by", "subarch", "major_subarch"), _NAME),
+    **dict.fromkeys(("like", "generic", "replaced_by", "subarch", "major_subarch"), NAME),
     **dict.fromkeys(SETTINGS, _SETTING),
     **{key: kind for key, kind in Processor.__annotations__.items() if kind in (int, bool)},
     "kind": re.compile("dgpu|igpu|dcgpu|generic"),
-    "aliases": [_NAME],
-    "subarch_aliases": [_NAME],
+    "aliases": [NAME],
+    "subarch_aliases": [NAME],
     "features": [_FEATURE_EDIT],
     "backend_features": [_FEATURE_EDIT],
     "products": [_TEXT],
@@ -35,36 +36,22 @@ def fault(name: str, cause: str) -> TargetError:
     return TargetError(f"table entry {name}: {cause}")
 
 
-def _fits(value: object, form: Any) -> bool:
-    if isinstance(form, list):
-        return isinstance(value, list) and all(_fits(item, form[0]) for item in value)
-    if isinstance(form, type):
-        return type(value) is form
-    return isinstance(value, str) and bool(form.fullmatch(value))
-
-
-def _describe(form: Any) -> str:
-    if isinstance(form, list):
-        return f"a list, each item {_describe(form[0])}"
-    return f"of type {form.__name__}" if isinstance(form, type) else f"text like {form.pattern}"
-
-
 def check_entry(name: str, entry: object) -> None:
     """Checks the keys of one processor, before anything is inherited."""
-    if not (isinstance(entry, dict) and _NAME.fullmatch(name) and name == name.lower()):
+    if not (isinstance(entry, dict) and NAME.fullmatch(name) and name == name.lower()):
         raise fault(name, "an entry is a section with a lower-case name, such as [gfx1100]")
     for key, value in entry.items():
         if key not in _KEYS:
             raise fault(name, f"unknown key `{key}`; docs/adding-a-gpu.md lists the keys")
-        if not _fits(value, _KEYS[key]):
-            raise fault(name, f"`{key}` is {value!r}, and must be {_describe(_KEYS[key])}")
+        if not fits(value, _KEYS[key]):
+            raise fault(name, f"`{key}` is {value!r}, and must be {describe(_KEYS[key])}")
     if entry.get("wave_sizes", [32]) not in ([32], [64], [32, 64]):
         raise fault(name, "`wave_sizes` must be [32], [64] or [32, 64]")
 
 
 def check_family(name: str, rule: object) -> None:
     if not (
-        _NAME.fullmatch(name)
+        NAME.fullmatch(name)
         and isinstance(rule, dict)
         and all(key in ("pattern", "kind") and isinstance(rule[key], str) for key in rule)
     ):

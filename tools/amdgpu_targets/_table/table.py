@@ -1,17 +1,13 @@
 """Loads the data files into the table."""
 
-import os
-import tomllib
 from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase
 from functools import cache, cached_property
 from typing import Any
 
-from .._errors import TargetError
+from .data_files import read_data
 from .processor import Processor
 from .schema import check_entry, check_family, check_relations, fault
-
-_DATA = os.path.join(os.path.dirname(os.path.dirname(__file__)), "data")
 
 # What an entry may leave out. None of the first group is inherited.
 _OWN_DEFAULTS: dict[str, Any] = {
@@ -32,15 +28,6 @@ _INHERITED_DEFAULTS: dict[str, Any] = {
     "features": frozenset(),
     "backend_features": frozenset(),
 }
-
-
-def read_data(name: str) -> dict[str, Any]:
-    """One of the data files."""
-    try:
-        with open(os.path.join(_DATA, name), encoding="utf-8-sig") as file:
-            return tomllib.loads(file.read())
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-        raise TargetError(f"{name}: {error}") from None
 
 
 class Table:

@@ -1,0 +1,86 @@
+"""Reads the data files, and checks what each says by itself. schema.py checks the processors."""
+
+import os
+import re
+import tomllib
+from collections.abc import Iterator
+from itertools import chain
+from typing import Any
+
+from .._errors import TargetError
+from .forms import Each, Section, misfits
+from .schema import NAME
+
+_DATA = os.path.join(os.path.dirname(os.path.dirname(__file__)), "data")
+_LINE = re.compile(r"[ -~]+")
+
+_FORMS = {
+    "families.toml": Section({"current": dict}, {"retired": Each(NAME, [NAME])}),
+    "llvm.toml": Section(
+        {
+            "mode_features": [NAME],
+            "read_only_features": Each(NAME, _LINE),
+            "releases": Each(
+                re.compile("[1-9][0-9]"),
+                Section({"silent_features": [NAME], "unreliable_waves": [NAME]}),
+            ),
+        }
+    ),
+    "offload.toml": Each(
+        NAME,
+        Section(
+            {"description": _LINE, "names": [NAME]},
+            {"aliases": Each(NAME, NAME), "virtual": Each(NAME, NAME)},
+        ),
+    ),
+    "products.toml": Each(NAME, Section({}, {"names": [str], "ryzen": [str], "pci_ids": [str]})),
+    "rocm.toml": Section(
+        {
+            "missed_by_hip": [NAME],
+            "releases": Each(
+                re.compile(r"[12]?[0-9]\.[0-9]+"),
+                Section({"code_object_version": int, "generics": [NAME], "source": _LINE}),
+            ),
+        }
+    ),
+}
+
+
+def _release_faults(releases: dict[str, Any]) -> Iterator[str]:
+    numbers = [[int(part) for part in name.split(".")] for name in releases]
+    if not numbers:
+        yield "`releases` is empty"
+    if numbers != sorted(numbers):
+        yield f"`releases` must be oldest first, and are {', '.join(releases)}"
+
+
+def _offload_faults(groups: dict[str, Any]) -> Iterator[str]:
+    for kind, group in groups.items():
+        for name in (*group.get("aliases", {}).values(), *group.get("virtual", {})):
+            if name not in group["names"]:
+                yield f"[{kind}] refers to {name}, which is not among its `names`"
+
+
+def _inconsistencies(name: str, data: dict[str, Any]) -> Iterator[str]:
+    if name in ("llvm.toml", "rocm.toml"):
+        yield from _release_faults(data["releases"])
+    elif name == "offload.toml":
+        yield from _offload_faults(data)
+
+
+def read_data(name: str) -> dict[str, Any]:
+    """One of the data files.
+
+    Raises:
+        TargetError: For the first fault in it.
+    """
+    try:
+        with open(os.path.join(_DATA, name), encoding="utf-8-sig") as file:
+            data = tomllib.loads(file.read())
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise TargetError(f"{name}: {error}") from None
+    # Both are lazy, so the second sees only data that has the right form.
+    faults = chain(misfits(data, _FORMS.get(name, dict)), _inconsistencies(name, data))
+    if cause := next(faults, None):
+        raise TargetError(f"{name}: {cause}")
+    return data
