@@ -232,7 +232,7 @@ function(amdgpu_expand_targets out)
   _amdgpu_in_order(ordered "${planned}")
   _amdgpu_warn_of_conflict("${ordered}")
   set(${out} "${ordered}" PARENT_SCOPE)
-  if(arg_CODE_OBJECT_VERSION)
+  if(NOT "${arg_CODE_OBJECT_VERSION}" STREQUAL "")
     set(${arg_CODE_OBJECT_VERSION} ${rocm_VERSION} PARENT_SCOPE)
   elseif(ordered AND NOT rocm_VERSION EQUAL _AMDGPU_DEFAULT_CODE_OBJECT_VERSION)
     message(WARNING "amdgpu_expand_targets: ROCm ${arg_ROCM} needs -mcode-object-version=${rocm_VERSION}; "

@@ -15,8 +15,8 @@ def dependency(ws, name, *tags):
     )
 
 
-def plan_of(ws, selection):
-    folder = ws.outputs("@amdgpu_targets//:families", families(selection))
+def plan_of(ws, selection, *flags):
+    folder = ws.outputs("@amdgpu_targets//:families", families(selection), *flags)
     return ws.json(folder / "families.json")
 
 
@@ -41,8 +41,11 @@ def test_the_root_settles_a_conflict(ws):
     assert plan_of(ws, "gfx9902")["code_objects"] == ["gfx11-generic"]
 
 
-def test_a_generic_without_members_is_not_left_out_in_silence(ws):
-    # No compiler knows a generic that the table lacks, so the planner has to say so.
+def test_a_generic_without_members_is_not_left_out_in_silence(ws, tmp_path):
     ws.module('amdgpu.gpu(name = "gfx99-generic", like = "gfx12-generic")')
     error = ws.error("@amdgpu_targets//:families", families("gfx90a,gfx99-generic"))
-    assert "nothing can be built for gfx99-generic" in error
+    assert "nothing can be built for gfx99-generic. gfx99-generic: is unknown to" in error
+
+    # With no compiler to ask, all of the table counts as known.
+    plan = plan_of(ws, "gfx90a,gfx99-generic", f"--repo_env=AMDGPU_LLVM_PATH={tmp_path}")
+    assert (plan["code_objects"], plan["gpus"]) == (["gfx90a", "gfx99-generic"], ["gfx90a"])
