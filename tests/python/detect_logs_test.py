@@ -80,6 +80,7 @@ PRODUCTS = {
     ">>> torch.cuda.get_device_name(0)\n'Radeon RX 7900 XTX'": "gfx1100",
     "GPU[0] : Card series: 0x738c\nGPU[0] : Card model: 0x744c": "gfx908",
     "device,Card series,Card model\ncard0,Arcturus GL-XL [AMD Instinct MI100],0x744c": "gfx908",
+    "GPU[0] : Device Name: Phoenix3\nGPU[0] : Device ID: 0x1900": "gfx1103",
     "0   1   0x744c,   11111  45.0°C\n1   2   0x164e,   22222  40.0°C": "gfx1100 gfx1036",
     "| 0000:2d:00.0  AMD Radeon RX 9070 XT | 6 %   62 °C |": "gfx1201",
 }
@@ -95,6 +96,7 @@ LISTS = [
     "-- GPU_TARGETS: gfx90a",
     "The supported versions are gfx900, gfx906,\ngfx908",
     "supported types:[gfx1030\ngfx1100\ngfx1101]",
+    "-- Building for GPU arch: gfx90a",
     "hipcc --offload-arch=gfx1100 a.hip",
     "include:\n  - name: gfx90a\n  - name: gfx942",
     "GPU_TYPE=gfx90a GFX_TARGET=gfx90a HSA_OVERRIDE_GFX_VERSION: gfx1030",
@@ -125,6 +127,7 @@ def test_a_list_of_targets_is_no_machine(text):
         ("Device 0: AMD Radeon 840M Graphics, VMM: no", "ambiguous between gfx1152 and gfx1153"),
         ("Device 0: AMD Radeon Graphics, compute capability 10.3", "no name that tells its GPU"),
         (f"03:00.0 {VGA}: {AMD} Device 7fff (rev c0)", "'Device 7fff' has no name"),
+        (f"03:00.0 {VGA}: {AMD} Device 7fff\nI had a Radeon RX 6800", "'Device 7fff' has no"),
         (f"00:02.0 {VGA}: Intel Corporation Device 744c (rev 04)", "lspci lists no AMD GPU"),
         ("Device Name  AMD Ryzen 7 5800H with Radeon Graphics\nDevice Type: CPU", "no GPU agent"),
     ],

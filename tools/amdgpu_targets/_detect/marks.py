@@ -46,6 +46,7 @@ _NEXT_MISSING = re.compile(f"(?:{_HIP_LOG_PREFIX})?")
 _MARK_AFTER = re.compile(r"\s+-\s+\[(?:Not\s+)?Found\]")
 # Mesa's names are read with the product names, since it has a gfx name for only some chips.
 _LIST_OR_MESA = re.compile(r"[\"']?[,; ]+[\"']?gfx|(?:_r\d)?, (?:LLVM|DRM|ACO)", re.IGNORECASE)
+_BUILT_FOR = re.compile(r"(?:buil[dt]|compil|generat)\w{0,3}for\w{0,7}:?$", re.IGNORECASE)
 _VERSION = re.compile(r"Gfx\s+Major/Minor/Stepping:\s+(\d{1,2})/(\d{1,2})/(\d{1,2})")
 
 
@@ -58,7 +59,7 @@ def _sightings(text: str) -> Iterator[Sighting]:
             pass
         elif _MARK_AFTER.match(text, end):
             mark = "runtime"
-        elif _LIST_OR_MESA.match(text, end):
+        elif _LIST_OR_MESA.match(text, end) or _BUILT_FOR.search(before):
             mark = None
         else:
             mark = match.lastgroup if (match := _MARK_BEFORE.search(before)) else None

@@ -8,7 +8,7 @@ _INVISIBLE = re.compile(r"\x1b\[[0-9;]{0,32}[A-Za-z]|[\u200b\ufeff]")
 _ODD_SPACE = re.compile(r"[^\S\t]")
 _CLOCK = r"\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?"
 _LOG_PREFIX = re.compile(
-    rf"""(?:[> ]*(?:
+    rf"""(?:[> ]*+(?:
         (?:[^\t]*\t[^\t]*\t)?\[?(?:\d{{4}}[-/]\d\d[-/]\d\d[T ]|\w{{3}}\ +\d+\ )?{_CLOCK}\]?
         (?:\ \S+\ \S+\[\d+\]:)?     # a time, and a journal's host and program
       | \[\ *\d+\.\d+\]             # seconds since the start
@@ -28,6 +28,7 @@ _LONGEST_WORD = 70
 _AWAITS_VALUE = re.compile(r"(?:name|version) ?:$", re.IGNORECASE)
 PCI_ADDRESS = r"(?:[\da-f]{4}:)?[\da-f]{2}:[\da-f]{2}\.\d"
 _LAST_PRODUCT = re.compile(r"(?:Radeon|Instinct)[\w ]{0,20}$", re.IGNORECASE)
+_LSPCI_GPU = re.compile(rf"{PCI_ADDRESS} [\w ]*(?:controller|accelerators)")
 _LONGEST_WRAPPED = 400
 
 
@@ -44,10 +45,12 @@ def _glue(line: str, rest: str) -> str | None:
         whole = gpus_mentioned(product[0] + rest[:_LONGEST_WORD].split()[0])
         if whole and whole != gpus_mentioned(product[0]):
             return ""
-    # lspci's lines are long, and end in the revision.
-    is_unfinished = re.match(PCI_ADDRESS, line) and not re.search(r"\(rev|:\w{4}\]$", line)
-    if is_unfinished and not re.match(rf"{PCI_ADDRESS}|[\w ]+: |[$#`]", rest):
-        return " "
+    # lspci's lines are long: a vendor in brackets, a chip, products in brackets and a revision.
+    if _LSPCI_GPU.match(line) and "(rev" not in line and not re.match(PCI_ADDRESS, rest):
+        lacks_chip = "Advanced" in line and not re.search(r"\[AMD.*?\] .", line)
+        is_open = line.count("[") > line.count("]")
+        if lacks_chip or is_open or re.search(r"\(rev|\[(?:AMD|Radeon|Instinct)", rest):
+            return " "
     return None
 
 

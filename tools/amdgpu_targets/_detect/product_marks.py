@@ -31,6 +31,7 @@ _MARKS = {
     r"((?:AMD|Radeon|Instinct|[\w /-]{1,30} \[(?:AMD|Radeon|Instinct))[^,'\"\n]{0,100})",
     "rocm-smi": r"(?:Card Series\"?:|^card\d+(?=[,;](?:AMD|Radeon|[^,;\n]*\[))[,;])[ \t\"]*"
     r"([^,;\"\n]{1,100})",
+    "rocm-smi ID": r'(?:GPU\[\d+\][ \t:]+(?:Device|GPU) ID|"Device ID"):[ \t"]*(0x[\da-f]{4})\b',
     "rocm-smi table": r"^\d+ +\d+ +(0x[\da-f]{4}),? +\d",
     "amd-smi table": rf"\| {PCI_ADDRESS} +([^|\n]{{1,40}})\|",
 }
@@ -51,7 +52,7 @@ def _devices(text: str) -> Iterator[tuple[str, str, list[str], int]]:
                 gpus = [target] if target else gpus_mentioned(name) or gpus_mentioned(product or "")
                 if gpus or product:
                     yield mark, product or name, gpus, at
-            elif name and not _CPU.search(name):
+            elif name not in ("", "N/A") and not _CPU.search(name):
                 yield mark, name, gpus_mentioned(name), at
 
 

@@ -18,7 +18,7 @@ _DEVICE = re.compile(
     rf"\b(?:device|gpu|id|card)[ =#\[:]{{0,3}}(\d{{1,3}}|GPU-\w+)\b|^(\d{{1,3}}) |({PCI_ADDRESS})",
     re.IGNORECASE,
 )
-_PRODUCT = re.compile(r"(?:AMD )?(?:Radeon|Instinct)(?:\(TM\)|[\w /+])*", re.IGNORECASE)
+_PRODUCT = re.compile(r"(?:AMD )?(?:Radeon(?!si)|Instinct)(?:\(TM\)|[\w /+])*", re.IGNORECASE)
 
 
 class Sighting(NamedTuple):
