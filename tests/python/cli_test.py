@@ -17,6 +17,7 @@ COMMANDS = [
     "inspect",
     "check",
     "audit",
+    "completion",
 ]
 
 

@@ -4,13 +4,14 @@ import argparse
 import os
 import sys
 from importlib import import_module
+from types import ModuleType
 from typing import NoReturn
 
 from .._console import exit_status, write_message, write_result
 from .._errors import TargetError
 from .answer import Answer
 
-_COMMANDS = {
+COMMANDS = {
     "expand": "print the code objects that serve a selection",
     "list": "print a table of GPUs, families, generics, features or ROCm releases",
     "info": "print all facts of a GPU, generic, product or other offload architecture",
@@ -20,6 +21,7 @@ _COMMANDS = {
     "inspect": "print the target IDs inside a code object, bundle or host file",
     "check": "say whether built files run on given GPUs, and what to build if not",
     "audit": "compare the table with a clang",
+    "completion": "print a script for a shell's tab completion",
 }
 _STATUS = "Exit status: 0 yes, 1 no, 2 bad input. Every command takes --json."
 
@@ -35,18 +37,19 @@ class _Parser(argparse.ArgumentParser):
 def _explain_commands(argv: list[str]) -> NoReturn:
     parser = _Parser("amdgpu-targets", description="Facts and plans for AMD GPUs.", epilog=_STATUS)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for name, summary in _COMMANDS.items():
+    for name, summary in COMMANDS.items():
         commands.add_parser(name, help=summary)
     parser.parse_args(argv[:1])
     parser.error("a command comes first")
 
 
-def _answer(argv: list[str]) -> Answer:
-    if not argv or argv[0] not in _COMMANDS:
-        _explain_commands(argv)
+def _module(name: str) -> ModuleType:
     # Only the chosen command is imported, which keeps `expand` quick enough for a build script.
-    name = argv[0]
-    command = import_module(f"{__package__}.{name.replace('-', '_')}_command")
+    return import_module(f"{__package__}.{name.replace('-', '_')}_command")
+
+
+def command_parser(name: str) -> argparse.ArgumentParser:
+    command = _module(name)
     parser = _Parser(
         f"amdgpu-targets {name}",
         description=command.__doc__,
@@ -56,7 +59,14 @@ def _answer(argv: list[str]) -> Answer:
     )
     command.add_arguments(parser)
     parser.add_argument("--json", action="store_true", help="print JSON")
-    answer: Answer = command.run(parser.parse_intermixed_args(_values_attached(argv[1:])))
+    return parser
+
+
+def _answer(argv: list[str]) -> Answer:
+    if not argv or argv[0] not in COMMANDS:
+        _explain_commands(argv)
+    args = command_parser(argv[0]).parse_intermixed_args(_values_attached(argv[1:]))
+    answer: Answer = _module(argv[0]).run(args)
     return answer
 
 
