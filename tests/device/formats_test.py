@@ -66,7 +66,7 @@ def test_symbols_metadata_and_descriptors(path):
 
     other = support.CodeObject(path)
     assert set(ours.kernels) == other.kernels
-    assert {name: ours.descriptor(symbol) for name, symbol in ours.descriptors().items()} == {
+    assert {name: ours.descriptor(kd)[:2] for name, kd in ours.descriptors().items()} == {
         name: (other.wave_size(name), other.vgpr_blocks(name)) for name in other.kernels
     }
 

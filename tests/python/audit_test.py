@@ -50,6 +50,10 @@ def test_it_catches_a_wrong_value_in_every_column():
         "sgpr_addressable": 104,
         "vgpr_addressable": 512,
         "agpr_addressable": 0,
+        "vgpr_total": 256,
+        "vgpr_granule": 4,
+        "vgpr_block": 4,
+        "lds_granule": 256,
         "features": ["-gws"],
         "backend_features": ["vopd"],
     }

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Collection, Mapping, Sequence
+from itertools import product
 from typing import Any, NamedTuple
 
 from .._clang import TRIPLE, Clang, Result
 from .._errors import TargetError
 from .._formats.code_object import split_flags
 from .._formats.elf import read_header
+from .._formats.resources import ROUNDS_UP_SINCE, waves_by_vgprs
 from .._table.processor import SETTINGS
 
 _ISA_SYMBOLS = ("number", "minor", "stepping")
@@ -23,9 +25,18 @@ def _clobber(*registers: str) -> str:
     return "\n".join(f'call void asm sideeffect "", "~{{{name}}}"()' for name in registers)
 
 
+def _with_lds(size: int) -> str:
+    array = f"@lds = addrspace(3) global [{size} x i8] poison\n"
+    return array + _kernel("store volatile i8 1, ptr addrspace(3) @lds")
+
+
 def _number(pattern: str, text: str, default: int = 0) -> int:
     found = re.search(pattern, text)
     return int(found[1]) if found else default
+
+
+def _occupancies(assembly: str) -> list[int]:
+    return list(map(int, re.findall(r"; Occupancy: (\d+)", assembly)))
 
 
 def _enabled(result: Result) -> set[str]:
@@ -86,14 +97,19 @@ class Probe:
     def facts(self, names: FeatureNames) -> dict[str, Any]:
         """Facts by their key in the table."""
         backend = self._backend_features([*names.back_end, _BANKED_VGPRS])
-        return {
+        facts = {
             **self._elf_facts(),
             **self._kernel_facts(),
+            **self._register_file(),
             **self._limits(banked=_BANKED_VGPRS in backend),
             "isa_version": self._isa_version(),
             "features": self._features(names.front_end) | self._with_builtin(names.by_builtin),
             "backend_features": frozenset(backend - {_BANKED_VGPRS}),
         }
+        if self.clang.llvm >= ROUNDS_UP_SINCE:
+            units = 2 if facts["wgp_mode"] else 1
+            facts["lds_granule"] = self._lds_granule(facts["lds_bytes"] * units)
+        return facts
 
     def _elf_facts(self) -> dict[str, Any]:
         result = self._cc1("ir", _kernel(), "-emit-obj")
@@ -116,10 +132,34 @@ class Probe:
             "max_waves_per_eu": _number(r"; Occupancy: (\d+)", assembly),
         }
 
+    def _register_file(self) -> dict[str, Any]:
+        """Finds the size and the step that explain how occupancy falls as VGPRs grow."""
+        counts = range(25, 256, 8)
+        source = "".join(_kernel(_clobber(f"v{n - 1}")).replace("@k", f"@k{n}") for n in counts)
+        assembly = self._cc1("ir", source, "-S").text
+        waves = _occupancies(assembly)
+        fitting = (
+            (total, granule)
+            for total, granule in product(range(256, 4097, 256), range(4, 65, 4))
+            if waves == [min(waves[0], waves_by_vgprs(n, total, granule)) for n in counts]
+        )
+        total, granule = next(fitting, (0, 0))
+        blocks = int(re.findall(r"; VGPRBlocks: (\d+)", assembly)[-1]) + 1
+        return {"vgpr_total": total, "vgpr_granule": granule, "vgpr_block": round(256 / blocks)}
+
+    def _lds_granule(self, shared: int) -> int:
+        """Finds the step at which one more byte of LDS costs a workgroup, of the `shared` bytes."""
+        edges = {g: [shared // n // g * g for n in (5, 7)] for g in range(256, 2049, 256)}
+        sizes = sorted({edge + more for pair in edges.values() for edge in pair for more in (0, 1)})
+        source = "".join(_with_lds(size).replace("@", f"@s{size}") for size in sizes)
+        waves = dict(zip(sizes, _occupancies(self._cc1("ir", source, "-S").text), strict=True))
+        return next(
+            (g for g, pair in edges.items() if all(waves[e] > waves[e + 1] for e in pair)), 0
+        )
+
     def _limits(self, banked: bool) -> dict[str, Any]:
         """Asks for too much, and reads the limit from the error."""
-        array = "@lds = addrspace(3) global [1048576 x i8] poison\n"
-        lds = self._cc1("ir", array + _kernel("store volatile i8 1, ptr addrspace(3) @lds"), "-S")
+        lds = self._cc1("ir", _with_lds(1 << 20), "-S")
         sgprs = self._cc1("ir", _kernel(_clobber("s105")), "-S")
         vgprs = self._cc1("ir", _kernel(_clobber("v255", "a255")), "-S").text
         limit = r"exceeds limit \((\d+)\)"

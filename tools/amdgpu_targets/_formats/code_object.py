@@ -38,6 +38,9 @@ class Descriptor(NamedTuple):
     wave_size: int
     vgpr_blocks: int
     """The size of a block depends on the processor and the wave size."""
+    sgprs: int
+    """Rounded up to 8. It means nothing where each wave has a full set."""
+    is_wgp_mode: bool
 
 
 class CodeObject(elf.Elf):
@@ -74,4 +77,9 @@ class CodeObject(elf.Elf):
     def descriptor(self, symbol: elf.Symbol) -> Descriptor:
         data = self.bytes_of(symbol, _DESCRIPTOR_SIZE)
         resources, properties = struct.unpack_from("<I4xH", data, 48)
-        return Descriptor(32 if properties >> 10 & 1 else 64, (resources & 0x3F) + 1)
+        return Descriptor(
+            wave_size=32 if properties >> 10 & 1 else 64,
+            vgpr_blocks=(resources & 0x3F) + 1,
+            sgprs=((resources >> 6 & 15) + 1) * 8,
+            is_wgp_mode=bool(resources >> 29 & 1),
+        )

@@ -47,6 +47,14 @@ class Processor(NamedTuple):
     sgpr_granule: int
     vgpr_addressable: int
     agpr_addressable: int
+    vgpr_total: int
+    """The vector registers of one SIMD, for each lane of a wave of the default size."""
+    vgpr_granule: int
+    """The step in which such a wave gets them."""
+    vgpr_block: int
+    """The unit in which its kernel descriptor counts them."""
+    lds_granule: int
+    """The step, in bytes, in which a workgroup gets LDS."""
     features: frozenset[str]
     """Clang's default feature map, with the default wave size."""
     backend_features: frozenset[str]
