@@ -11,6 +11,7 @@
   .incbin "\path"
 .Lend\index:
   .asciz "\target_id"
+  .asciz "@SYMBOL@" /* by which `check` tells embeds apart in a stripped program */
   .popsection
   .dc.a .Lend\index, .Lbegin\index, .Lend\index - .Lbegin\index
 .endm
