@@ -19,6 +19,8 @@ _MODULE, _ATTRIBUTE_LISTS, _ATTRIBUTE_GROUPS, _STRING_TABLE = 8, 9, 10, 23
 _FUNCTION = 8
 _KERNEL_CONVENTIONS = (76, 91)  # spir_kernel, amdgpu_kernel
 _UNSEEN_LINKAGES = (3, 9, 12)  # internal, private, available_externally
+_WEAK = 16
+_HIDDEN = 1
 _OF_THE_FUNCTION = 0xFFFFFFFF
 
 
@@ -28,6 +30,8 @@ class Function(NamedTuple):
     name: str
     is_kernel: bool
     is_external: bool
+    is_weak: bool
+    is_hidden: bool
     processor: str | None
     features: list[str]
     """Such as `+wavefrontsize64`."""
@@ -139,17 +143,17 @@ def _functions(stream: _Stream) -> list[Function]:
                 processor = _text_attribute(fields, "target-cpu")
                 targets[fields[0]] = processor, features.split(",") if features else []
             elif (block, code) == (_MODULE, _FUNCTION):
-                records.append(fields[:7])
+                records.append(fields[:10])
     if records and not stream.blob:
         raise ValueError
 
     functions = []
-    for offset, size, _, convention, is_declaration, linkage, attributes in records:
+    for offset, size, _, convention, is_declaration, linkage, attributes, _, _, seen in records:
         if not is_declaration:
             name = stream.blob[offset : offset + size].decode(errors="replace")
             target = next((targets[g] for g in lists[attributes] if g in targets), (None, []))
-            is_kernel = convention in _KERNEL_CONVENTIONS
-            functions.append(Function(name, is_kernel, linkage not in _UNSEEN_LINKAGES, *target))
+            kind = convention in _KERNEL_CONVENTIONS, linkage not in _UNSEEN_LINKAGES
+            functions.append(Function(name, *kind, linkage == _WEAK, seen == _HIDDEN, *target))
     return functions
 
 

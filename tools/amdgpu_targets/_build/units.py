@@ -1,0 +1,75 @@
+"""One source's compile, as amdgpu/private/actions/command.bzl describes it."""
+
+from __future__ import annotations
+
+import os
+import re
+import subprocess
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+# An argument that is longer than Linux allows for a whole command is far past this.
+_LONGEST_COMMAND = 100_000
+
+
+def run_clang(command: Sequence[str], text: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+    if sum(map(len, command)) < _LONGEST_COMMAND:
+        return subprocess.run(command, input=text, capture_output=True, check=False)
+    import tempfile
+
+    with tempfile.NamedTemporaryFile("w", errors="surrogateescape") as file:
+        file.writelines('"{}"\n'.format(re.sub(r'(["\\])', r"\\\1", w)) for w in command[1:])
+        file.flush()
+        return run_clang([command[0], "@" + file.name], text)
+
+
+@cache
+def _search_folders(command: tuple[str, ...]) -> list[str]:
+    lines = os.fsdecode(run_clang([*command, "-E", "-v", "-o", os.devnull, "-"]).stderr)
+    listed = lines.partition("search starts here:")[2].partition("End of search list")[0]
+    # A folder is missing from this action's sandbox if none of its files is an input.
+    folders = re.findall(r"^ (\S.*)$", listed, re.MULTILINE)
+    folders += re.findall(r'^ignoring nonexistent directory "(.*)"$', lines, re.MULTILINE)
+    return [os.path.normpath(folder) for folder in folders]
+
+
+def name_macro(target_id: str) -> str:
+    """The macro by which a source asks for a processor, such as `__gfx11_generic__`."""
+    return f"__{target_id.partition(':')[0].replace('-', '_')}__"
+
+
+def read_depfile(path: str) -> list[str]:
+    """The files that clang read."""
+    with open(path, "rb") as file:
+        text = os.fsdecode(file.read()).replace("\\\n", " ").partition(": ")[2]
+    words = re.findall(r"(?:\\ |\S)+", text.partition("\n")[0])
+    return [os.path.normpath(re.sub(r"\\([ #])|\$(\$)", r"\1\2", word)) for word in words]
+
+
+class Unit:
+    def __init__(self, clang: str, fields: dict[str, Any], contexts: list[dict[str, Any]]) -> None:
+        context = contexts[fields["context"]]
+        self.source: str = fields["source"]
+        self.language: str = fields["language"]
+        self.output: str | None = fields["output"]
+        self.depfile: str | None = fields["depfile"]
+        self.headers: list[str] = context["headers"]
+        self.copts: list[str] = fields["copts"]
+        self.options: list[str] = context["options"] + self.copts
+        """All that the user chose."""
+        self._start: list[str] = [clang, *fields["toolchain_options"]]
+        self._target_option: str = fields["target_option"]
+
+    def command(self, target_id: str, *more: str, source: str | None = None) -> list[str]:
+        """The command for a target, without an action, an output or the device libraries."""
+        target, language = self._target_option + target_id, ["-x", self.language]
+        return [*self._start, target, *self.options, *more, *language, source or self.source]
+
+    def toolchain_folders(self) -> list[str]:
+        """Where clang looks for headers before the user has added anything."""
+        return _search_folders((*self._start, "-x", self.language))
+
+
+def units_of(request: dict[str, Any], fields: list[dict[str, Any]]) -> list[Unit]:
+    return [Unit(request["clang"], each, request["contexts"]) for each in fields]
