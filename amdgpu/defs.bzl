@@ -1,13 +1,15 @@
 """Rules that build AMD GPU code objects. docs/rules.md is the reference."""
 
-load("//amdgpu/private:providers.bzl", _AmdgpuSelectionInfo = "AmdgpuSelectionInfo")
+load("//amdgpu/private:public_providers.bzl", _AmdgpuSelectionInfo = "AmdgpuSelectionInfo")
 load("//amdgpu/private/rules:bundle.bzl", _amdgpu_bundle = "amdgpu_bundle")
-load("//amdgpu/private/rules:coverage.bzl", _amdgpu_coverage_test = "amdgpu_coverage_test")
+load("//amdgpu/private/rules:coverage_test.bzl", _amdgpu_coverage_test = "amdgpu_coverage_test")
 load("//amdgpu/private/rules:device_library.bzl", _amdgpu_device_library = "amdgpu_device_library")
+load("//amdgpu/private/rules:import.bzl", _amdgpu_import = "amdgpu_import")
 load("//amdgpu/private/rules:library.bzl", _amdgpu_library = "amdgpu_library")
 
 amdgpu_device_library = _amdgpu_device_library
 amdgpu_library = _amdgpu_library
+amdgpu_import = _amdgpu_import
 amdgpu_bundle = _amdgpu_bundle
 amdgpu_coverage_test = _amdgpu_coverage_test
 AmdgpuSelectionInfo = _AmdgpuSelectionInfo

@@ -1,23 +1,36 @@
-"""Providers. Only `AmdgpuSelectionInfo` is public."""
+"""The providers that only this module's own rules exchange."""
 
 visibility("//...")
 
-TOOLCHAIN_TYPE = Label("//amdgpu:toolchain_type")
-
-AmdgpuSelectionInfo = provider(
-    doc = "The plan of `--@amdgpu_targets//:families`, provided by that target for custom rules.",
+BuildToolInfo = provider(
+    doc = "The Python program that checks and HIP actions run.",
     fields = {
-        "selectors": "The canonical selectors, in the order given.",
-        "gpus": "The selected GPUs that a code object serves, in table order.",
-        "code_objects": "Target IDs, in table order.",
-        "skipped": "A dict from each other selected GPU to the reason.",
-        "families": "A dict from the name of every family to its GPUs.",
+        "python": "The interpreter: a file, or an absolute path.",
+        "main": "The file to run.",
+        "files": "depset of all that it needs.",
     },
 )
 
+BundleInfo = provider(
+    doc = "An `amdgpu_bundle`, for the tests.",
+    fields = {"file": "The bundle.", "library": "The `AmdgpuLibraryInfo` of what it holds."},
+)
+
+CheckerInfo = provider(
+    doc = "How `--//:checks` wants results checked.",
+    fields = {"tool": "`BuildToolInfo`, or None for no checks.", "is_strict": "Whether warnings are errors."},
+)
+
 CodeObjectInfo = provider(
-    doc = "One linked code object, or why it cannot be built.",
-    fields = ["file", "problem"],
+    doc = "One code object and what went into it, or why it cannot be built.",
+    fields = {
+        "file": "The code object.",
+        "target": "`DeviceTargetInfo`.",
+        "code": "`DeviceCodeInfo`, or None if the file was prebuilt.",
+        "generated": "The folder of the object files that LTO wrote.",
+        "problem": "A mistake in the BUILD file, which fails analysis.",
+        "missing": "What the toolchain lacks, which fails only a build.",
+    },
 )
 
 CompilerInfo = provider(
@@ -30,35 +43,43 @@ ConditionsInfo = provider(
     fields = {"keys": "A dict whose keys hold."},
 )
 
-DeviceCodeInfo = provider(
-    doc = "Device code compiled for one code object, with all of its deps.",
+DeviceBuildInfo = provider(
+    doc = "What all device code in one configuration is built with.",
     fields = {
-        "defines": "depset of strings",
-        "headers": "depset of files",
-        "includes": "depset of `-I` folders",
-        "link_inputs": "depset of files that `linkopts` name",
-        "linkopts": "depset of tuples of options",
-        "objects": "depset of bitcode and object files",
-        "problems": "depset of messages, which the library reports once for all code objects",
-        "quote_includes": "depset of `-iquote` folders",
-        "system_includes": "depset of `-isystem` folders",
+        "target": "`DeviceTargetInfo`.",
+        "mode": "The compilation mode.",
+        "copts": "`--//:copt`.",
+        "cxxopts": "`--//:cxxopt`.",
+        "linkopts": "`--//:linkopt`.",
+        "isa_library": "The device library that names the processor, or None if the toolchain has none.",
+        "support": "A dict from name to each file of `//amdgpu/private/templates:link_support`.",
     },
 )
 
-DeviceLibraryInfo = provider(
-    doc = "The code objects of an `amdgpu_device_library`.",
+DeviceCodeInfo = provider(
+    doc = "Device code compiled for one code object, with all of its deps.",
     fields = {
-        "files": "A dict from target ID to file, in table order.",
-        "skipped": "A dict from GPU to why the plan left it out.",
+        "context": "The headers, defines and include folders. See `compilation_context`.",
+        "link_inputs": "depset of files that `linkopts` name",
+        "linkopts": "depset of tuples of options",
+        "missing": "depset of messages on what the toolchain lacks",
+        "objects": "depset of bitcode and object files",
+        "problems": "depset of messages, which the library reports once for all code objects",
+        "units": "depset of the compiles. See `compile_unit`.",
     },
 )
 
 DeviceTargetInfo = provider(
     doc = "What this configuration compiles for. `processor` is None outside a device library.",
-    fields = ["id", "processor", "settings", "wave"],
+    fields = ["id", "processor", "settings", "wave", "version"],
 )
 
-PlanWarningInfo = provider(
-    doc = "The warning that `:families` has printed, so that libraries do not repeat it.",
-    fields = ["text"],
+PlanInfo = provider(
+    doc = "A plan. `:families` gives it too, so that libraries do not repeat its warning.",
+    fields = ["plan"],
+)
+
+SwitchInfo = provider(
+    doc = "The value of `--//:families`, without the compiler that its own target needs.",
+    fields = ["selection", "is_off"],
 )

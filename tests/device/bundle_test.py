@@ -29,11 +29,16 @@ def code_object(target_id):
 def test_the_bundler_lists_and_unpacks_it(bundle, tmp_path, cli):
     path = HERE / f"{bundle}.hipfb"
     bundler = [tool("clang-offload-bundler"), "--type=o", f"--input={path}"]
-    labels = [f"hipv4-{TRIPLE}{name}" for name in BEST_FIRST]
-    assert {line for line in run(*bundler, "--list").split() if "host" not in line} == set(labels)
-    assert cli("inspect", path).lines == BEST_FIRST
-    run(*bundler, "--unbundle", f"--targets={labels[-1]}", f"--output={tmp_path}/out")
+    listed = {line.partition(TRIPLE)[2] for line in run(*bundler, "--list").split()}
+    assert listed >= {*BEST_FIRST[2:], "gfx906:sramecc-:xnack+", "gfx1152", "gfx1153"}
+    assert sorted(cli("inspect", path).lines) == sorted(BEST_FIRST)
+    run(*bundler, "--unbundle", f"--targets=hipv4-{TRIPLE}gfx1153", f"--output={tmp_path}/out")
     assert (tmp_path / "out").read_bytes() == code_object("gfx11-generic")
+
+
+def test_more_labels_cost_no_more_bytes():
+    payloads = sum(-(-len(code_object(name)) // 4096) for name in BEST_FIRST)
+    assert (HERE / "plain.hipfb").stat().st_size <= (1 + payloads) * 4096
 
 
 def test_compression_is_format_2():

@@ -58,6 +58,6 @@ def test_math_for_a_gpu_that_is_newer_than_the_device_libraries():
 
 def test_a_version_script_and_stripping_keep_the_kernels():
     built = assert_built(HERE, "minimal", ["gfx90a"], ["gain", "idle"])["gfx90a"]
-    assert built.exported == {"gain.kd", "idle.kd"}
+    assert built.exported == {"gain", "gain.kd", "idle", "idle.kd"}
     assert "gain.num_vgpr" not in built.symbols
     assert ".comment" not in built.sections

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from generator.markdown import table
 
-_PUBLIC_FILES = ("defs.bzl", "embed.bzl", "toolchain.bzl", "extensions.bzl")
+_PUBLIC_FILES = ("defs.bzl", "embed.bzl", "providers.bzl", "toolchain.bzl", "extensions.bzl")
 _EMPTY = {"int_list": "[]", "string": '""', "int": "0", "string_list": "[]", "label_list": "[]"}
 
 
@@ -21,7 +21,9 @@ def _parse(path: Path) -> tuple[dict[str, ast.stmt], dict[str, tuple[str, str]]]
     loaded: dict[str, tuple[str, str]] = {}
     for node in ast.parse(path.read_bytes()).body:
         match node:
-            case ast.FunctionDef(name) | ast.Assign([ast.Name(name)]):
+            case ast.FunctionDef(name) | ast.Assign(
+                [ast.Name(name) | ast.Tuple([ast.Name(name), _])]
+            ):
                 defined[name] = node
             case ast.Expr(ast.Call(ast.Name("load"), [ast.Constant(str(label)), *_], renamed)):
                 loaded |= {str(k.arg): (label, ast.literal_eval(k.value)) for k in renamed}

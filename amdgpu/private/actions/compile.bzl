@@ -1,144 +1,100 @@
 """Compiles one source for one code object: to bitcode, or for assembly to an object file."""
 
-load(":clang.bzl", "run_clang")
-load(":ir.bzl", "checked_ir")
+load(":command.bzl", "define_options", "folder_options", "library_options", "target_option")
+load(":hints.bzl", "compile_hints")
+load(":run.bzl", "run_llvm")
 
 visibility("//...")
 
-LANGUAGES = {
-    "C": "c++",
-    "S": "assembler-with-cpp",
-    "bc": "ir",
-    "c": "c",
-    "cc": "c++",
-    "cl": "cl",
-    "cpp": "c++",
-    "cu": "hip",
-    "cxx": "c++",
-    "hip": "hip",
-    "ll": "ir",
-    "s": "assembler",
-}
-
-_MODES = {"dbg": ["-O0", "-g"], "fastbuild": ["-O3"], "opt": ["-O3", "-DNDEBUG"]}
-
-_COMMON = [
-    "--no-default-config",  # conda's adds an absolute sysroot
-    "-nogpulib",
-    "-ffile-compilation-dir=.",
-    "-Wno-unused-command-line-argument",
-    "-Wno-builtin-macro-redefined",
-] + ['-D__%s__="redacted"' % name for name in ["DATE", "TIME", "TIMESTAMP"]]
-
-# Without -nostdlibinc, clang searches /usr/include.
-_DEVICE = ["--target=amdgcn-amd-amdhsa", "-nostdlibinc"]
-
-# Generics need version 6. Clang 19's driver warns about it, so the front end is told directly.
-_BITCODE = ["-emit-llvm", "-Xclang", "-mcode-object-version=6"]
-_OBJECT = ["-mcode-object-version=6"]
-
-_FLAGS = {
-    "assembler": _DEVICE + _OBJECT,
-    "assembler-with-cpp": _DEVICE + _OBJECT,
-    "c": _DEVICE + _BITCODE + ["-ffreestanding"],
-    "c++": _DEVICE + _BITCODE + ["-ffreestanding", "-fno-exceptions", "-fno-rtti"],
-    "cl": _DEVICE + _BITCODE + ["-cl-std=CL2.0"],
-    "hip": _BITCODE + [
-        "--offload-device-only",
-        "--no-gpu-bundle-output",
-        "-fgpu-rdc",
-        # These stop the driver from looking for a ROCm of its own.
-        "-nogpuinc",
-        "--hip-version=6.4.0",
-        "-include",
-        "__clang_hip_runtime_wrapper.h",
-    ],
-    "ir": _DEVICE + _BITCODE + ["-Wno-override-module"],
-}
-
-# Before this, a C function with the amdgpu_kernel attribute is hidden, and the link drops it.
-_LLVM_EXPORTING_KERNELS = 22
-
-def missing_support(toolchain, language):
-    """Checks that the toolchain can compile a language.
+def user_arguments(actions, context, copts):
+    """Builds the arguments for what the user chose.
 
     Args:
-      toolchain: The resolved toolchain.
-      language: A value of `LANGUAGES`.
+      actions: `ctx.actions`.
+      context: The headers, defines and include folders.
+      copts: The user's options.
 
     Returns:
-      What it lacks and how to get that, or nothing.
+      A list of `Args`.
     """
-    lacking = []
-    if language == "hip" and not toolchain.hip_copts:
-        lacking.append("the HIP headers (hip-dev from ROCm, libamdhip64-dev on Debian)")
-    if language in ["hip", "cl"] and not toolchain.device_libs:
-        lacking.append("ROCm's device libraries (a rocm-device-libs with code object version 6)")
-    return lacking and "%s. Install that beside the compiler, or point to it with amdgpu.local(rocm_path = ...)" % " and ".join(lacking)
 
-def compile_source(ctx, *, toolchain, target, source, output_stem, context, copts, device_libs):
+    # Only folders go to a file when there are too many: clang reads a backslash there as an escape.
+    folders = actions.args().add_all([context], map_each = folder_options).use_param_file("@%s")
+    return [folders, actions.args().add_all([context], map_each = define_options).add_all(copts)]
+
+def unit_arguments(actions, unit, target):
+    """Returns the `Args` of a unit's command, up to what it is to write."""
+    own = actions.args().add_all(unit.toolchain_options).add(target_option(unit) + target.id)
+    own.add_all([unit.libraries], map_each = library_options)
+    return [own] + user_arguments(actions, unit.context, unit.copts)
+
+def depfile_options(depfile):
+    """Returns the options that list every file read. The driver ignores `-MD` for HIP's device half."""
+    return [word for option in ["-dependency-file", depfile, "-MT", "output", "-sys-header-deps"] for word in ["-Xclang", option]]
+
+def unit_inputs(unit):
+    """Returns a depset of what a unit's command reads."""
+    return depset((unit.source,) + unit.libraries, transitive = [unit.context.headers, unit.inputs])
+
+def _retargeted(actions, toolchain, target, source, stem):
+    """Moves IR from the target's generic to the target, and to the planned code object version.
+
+    LLVM would keep both as they are. The checks refuse IR for any other target.
+    """
+    text, retargeted = [actions.declare_file(stem + end) for end in [".text.ll", ".retargeted.ll"]]
+    run_llvm(
+        actions,
+        toolchain,
+        toolchain.clang,
+        arguments = ["-cc1", "-triple", "amdgcn-amd-amdhsa", "-emit-llvm", "-disable-llvm-passes", "-w", "-x", "ir", source.path, "-o", text.path],
+        inputs = [source],
+        outputs = [text],
+        tools = [toolchain.files],
+        mnemonic = "AmdgpuReadIr",
+        progress_message = "Reading %{input}",
+    )
+
+    # Versions 5 and 6 pass a kernel the same hidden arguments.
+    flag, cpu = '!"amdhsa_code_object_version", i32 %d00}', '"target-cpu"="%s"'
+    substitutions = {flag % version: flag % target.version for version in [5, 6]}
+    if target.processor.generic:
+        substitutions[cpu % target.processor.generic] = cpu % target.processor.name
+    actions.expand_template(template = text, output = retargeted, substitutions = substitutions)
+    return retargeted
+
+def compile_source(actions, *, toolchain, build, unit, stem, is_local = False):
     """Declares the action for one source.
 
     Args:
-      ctx: The rule's context.
-      toolchain: The resolved toolchain.
-      target: `DeviceTargetInfo`.
-      source: A file with one of the extensions in `LANGUAGES`.
-      output_stem: The output's name, without extension.
-      context: The headers, defines and include folders, as in `DeviceCodeInfo`.
-      copts: The user's options for this language.
-      device_libs: The device libraries for this target.
+      actions: `ctx.actions`.
+      toolchain: `AmdgpuToolchainInfo`.
+      build: `DeviceBuildInfo`.
+      unit: What `compile_unit` returned.
+      stem: The output's name, without extension.
+      is_local: Whether it reads headers of this machine.
 
     Returns:
-      The output.
+      A struct of `unit`, `output` and `depfile`, which is None if the language has no headers.
     """
-    language = LANGUAGES[source.extension]
-    is_assembly = language.startswith("assembler")
-    output = ctx.actions.declare_file(output_stem + (".o" if is_assembly else ".bc"))
-    if language == "ir":
-        source = checked_ir(ctx, toolchain, target, source, output_stem)
+    is_assembly = unit.language.startswith("assembler")
+    output = actions.declare_file(stem + (".o" if is_assembly else ".bc"))
+    depfile = None if unit.language in ["assembler", "ir"] else actions.declare_file(stem + ".d")
+    source = _retargeted(actions, toolchain, build.target, unit.source, stem) if unit.language == "ir" else unit.source
 
-    args = ctx.actions.args()
-    args.add_all(_COMMON)
-    args.add_all(_FLAGS[language])
-    args.add_all(_MODES[ctx.var["COMPILATION_MODE"]])
-    args.add_all(toolchain.copts)
-    args.add(target.id, format = "--offload-arch=%s" if language == "hip" else "-mcpu=%s")
-    unusual_wave = target.wave != target.processor.wave_sizes[0]
-    if unusual_wave:
-        args.add("-mwavefrontsize64")
-    if language in ["c", "c++"] and toolchain.compiler.llvm < _LLVM_EXPORTING_KERNELS:
-        args.add("-fvisibility=protected")
-
-    headers = [context.headers]
-    if language == "hip":
-        args.add_all(toolchain.hip_copts)
-        args.add("-cuid=%s:%s" % (ctx.label, source.short_path))  # by default it hashes absolute paths
-        args.add("-D__AMDGCN_WAVEFRONT_SIZE=%d" % target.wave)  # HIP 6 needs it; clang 22 dropped it
-        headers.append(toolchain.hip_headers)
-
-    # Linking the device libraries here gives their functions this target's attributes, but adds
-    # half to a small compile. C gets them free at the link, unless the wave size has to reach them.
-    if is_assembly or not (language in ["hip", "cl"] or unusual_wave):
-        device_libs = []
-    elif language == "cl":
-        device_libs = [toolchain.device_libs["opencl.bc"]] + device_libs
-    for library in device_libs:
-        args.add_all(["-Xclang", "-mlink-builtin-bitcode", "-Xclang", library])
-
-    args.add_all(context.defines, format_each = "-D%s")
-    args.add_all(context.quote_includes, before_each = "-iquote")
-    args.add_all(context.includes, format_each = "-I%s")
-    args.add_all(context.system_includes, before_each = "-isystem")
-    args.add_all(copts)
-    args.add_all(["-x", language, "-c", source, "-o", output])
-    run_clang(
-        ctx,
+    last = actions.args().add_all(depfile_options(depfile) if depfile else []).add_all([] if is_assembly else ["-emit-llvm"])
+    last.add_all(["-x", unit.language, "-c", source, "-o", output])
+    run_llvm(
+        actions,
         toolchain,
-        [args],
-        depset([source] + device_libs, transitive = headers),
-        output,
+        toolchain.clang,
+        arguments = unit_arguments(actions, unit, build.target) + [last],
+        inputs = depset([source], transitive = [unit_inputs(unit)]),
+        outputs = [output, depfile] if depfile else [output],
+        tools = [toolchain.compiler_files],
+        explain = build.support["explain.sh"],
+        hints = compile_hints(build.target, unit.language),
+        is_local = is_local,
         mnemonic = "AmdgpuCompile",
-        local = language == "hip" and toolchain.hip_uses_host_headers,
+        progress_message = "Compiling %{output}",
     )
-    return output
+    return struct(unit = unit, output = output, depfile = depfile, is_local = is_local)

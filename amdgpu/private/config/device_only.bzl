@@ -2,9 +2,11 @@
 
 visibility("//...")
 
-_IN_DEVICE_CODE = Label("//amdgpu/private:in_device_code")
+_IN_DEVICE_CODE = Label("//amdgpu/compiling:device")
 _NOTHING = Label("//amdgpu/private:nothing")
-_ONLY_THERE = select({_IN_DEVICE_CODE: [], "//conditions:default": [Label("//amdgpu/private:only_in_a_device_library")]})
+
+# For `target_compatible_with`.
+ONLY_IN_DEVICE_CODE = select({_IN_DEVICE_CODE: [], "//conditions:default": [Label("//amdgpu/private:only_in_a_device_library")]})
 
 def hidden_attributes(attrs):
     """Returns the common attributes for a helper of a target with `attrs`, which `//...` skips."""
@@ -24,7 +26,7 @@ def device_only(*, rule, name, alias, attrs):
     """
     rule(**(attrs | hidden_attributes(alias) | {
         "name": name,
-        "target_compatible_with": _ONLY_THERE,
+        "target_compatible_with": ONLY_IN_DEVICE_CODE,
         "visibility": ["//visibility:private"],
     }))
     native.alias(actual = select({_IN_DEVICE_CODE: name, "//conditions:default": _NOTHING}), **alias)

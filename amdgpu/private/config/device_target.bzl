@@ -4,7 +4,9 @@ Nothing else differs between device configurations, so what one selection has bu
 every other.
 """
 
+load("@bazel_skylib//rules:common_settings.bzl", "BuildSettingInfo")
 load("//amdgpu/private:providers.bzl", "ConditionsInfo", "DeviceTargetInfo")
+load("//amdgpu/private/model:rocm.bzl", "code_object_version")
 load("//amdgpu/private/model:table.bzl", "TABLE")
 load("//amdgpu/private/model:target_id.bzl", "target_id")
 
@@ -28,20 +30,24 @@ def device_configuration(code_object, requires):
     asked = [size for size in sizes if "wavefrontsize%d" % size in requires]
     return {DEVICE_TARGET: "%s/%d" % (code_object, (asked or sizes)[0])}
 
+def device_target_info(code_object, wave, version):
+    """Returns `DeviceTargetInfo` for a canonical target ID, a wave size and a code object version."""
+    name, settings = target_id.split(code_object)
+    return DeviceTargetInfo(id = code_object, processor = TABLE.processors[name], settings = settings, wave = wave, version = version)
+
 def _device_target_impl(ctx):
     text, _, wave = ctx.build_setting_value.partition("/")
     if not text:
         return [ConditionsInfo(keys = {}), DeviceTargetInfo(processor = None)]
-    name, settings = target_id.split(text)
-    processor = TABLE.processors[name]
-    keys = [feature for feature in processor.capabilities if not feature.startswith("wavefrontsize")]
-    return [
-        ConditionsInfo(keys = {key: None for key in keys + target_id.implied(text) + ["device", "wavefrontsize" + wave]}),
-        DeviceTargetInfo(id = text, processor = processor, settings = settings, wave = int(wave)),
-    ]
+    version, error = code_object_version(ctx.attr._rocm[BuildSettingInfo].value)
+    if error:
+        fail("--@amdgpu_targets//:rocm: " + error)
+    target = device_target_info(text, int(wave), version)
+    keys = [feature for feature in target.processor.capabilities if not feature.startswith("wavefrontsize")]
+    return [ConditionsInfo(keys = {key: None for key in keys + target_id.implied(text) + ["device", "wavefrontsize" + wave]}), target]
 
 device_target = rule(
     implementation = _device_target_impl,
-    attrs = {"scope": attr.string()},
+    attrs = {"scope": attr.string(), "_rocm": attr.label(default = "//:rocm")},
     build_setting = config.string(),
 )

@@ -3,8 +3,9 @@
 A transition cannot see the toolchain, but it does see attributes after `select()`.
 """
 
-load("//amdgpu/private:providers.bzl", "CompilerInfo", "ConditionsInfo", "TOOLCHAIN_TYPE")
+load("//amdgpu/private:providers.bzl", "CompilerInfo", "ConditionsInfo")
 load("//amdgpu/private/model:table.bzl", "TABLE")
+load("//amdgpu/private/toolchain:type.bzl", "TOOLCHAIN_TYPE")
 
 visibility("//...")
 
@@ -20,7 +21,9 @@ KNOWN_PROCESSORS = _known_processors()
 
 def _current_compiler_impl(ctx):
     toolchain = ctx.toolchains[TOOLCHAIN_TYPE]
-    compiler = toolchain and toolchain.compiler
+    compiler = None
+    if toolchain and toolchain.amdgpu.processors:
+        compiler = struct(llvm = toolchain.amdgpu.llvm_version, processors = {name: None for name in toolchain.amdgpu.processors})
     return [CompilerInfo(compiler = compiler), ConditionsInfo(keys = compiler.processors if compiler else {})]
 
 current_compiler = rule(

@@ -31,7 +31,16 @@ def full_forms(text):
     forms = target_id.variants(name, TABLE.processors[name].settings, ["-", "+"])
     return [form for form in forms if _agree(fixed, target_id.split(form)[1])]
 
-def _best_match(full_form, ranked):
+def best_match(full_form, ranked):
+    """Picks as a runtime does.
+
+    Args:
+      full_form: One of a GPU's `full_forms`.
+      ranked: Code objects, as `best_first` orders them.
+
+    Returns:
+      The first that runs on the GPU, or None.
+    """
     name, modes = target_id.split(full_form)
     for text in ranked:
         processor, settings = target_id.split(text)
@@ -55,10 +64,26 @@ def bundle_labels(code_objects):
     labels = {text: text for text in ranked}
     for gpu in TABLE.processors.values():
         for form in full_forms(gpu.name) if gpu.missed_by_hip else []:
-            match = _best_match(form, ranked)
+            match = best_match(form, ranked)
             if match and target_id.split(match)[0] == gpu.generic:
                 labels[form] = match
     return {label: labels[label] for label in best_first(labels)}
+
+def labels_for_bundler(labels):
+    """Rewrites labels for clang's bundler, which wants all labels of one GPU to have the same settings.
+
+    Args:
+      labels: What `bundle_labels` returned.
+
+    Returns:
+      The same, but a GPU that is listed under its full IDs is listed under those alone.
+    """
+    by_full_id = [target_id.split(label)[0] for label, code_object in labels.items() if label != code_object]
+    rewritten = {}
+    for label, code_object in labels.items():
+        for form in full_forms(label) if target_id.split(label)[0] in by_full_id else [label]:
+            rewritten.setdefault(form, code_object)
+    return rewritten
 
 def why_uncovered(gpu_id, code_objects):
     """Checks a GPU in every mode that its ID leaves open.

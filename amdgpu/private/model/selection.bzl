@@ -178,3 +178,21 @@ def parse_requires(texts):
     if "wavefrontsize32" in names and "wavefrontsize64" in names:
         return None, "a library has one wave size; ask for 32 or for 64"
     return names, None
+
+def parse_code_object(text):
+    """Reads the target ID of one code object.
+
+    Args:
+      text: As people type it.
+
+    Returns:
+      Its canonical form, and an error.
+    """
+    if text in TABLE.code_objects:
+        return text, None
+    selectors, error = parse_selection([text])
+    if error:
+        return None, error
+    if len(selectors) != 1 or selectors[0] not in TABLE.code_objects:
+        return None, quote(text) + " is not the target ID of one code object, such as gfx90a:xnack+ or gfx11-generic"
+    return selectors[0], None

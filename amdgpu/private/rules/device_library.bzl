@@ -2,26 +2,28 @@
 
 load("//amdgpu/private/config:device_only.bzl", "device_only", "hidden_attributes")
 load("//amdgpu/private/config:known_processors.bzl", "KNOWN_PROCESSORS")
+load("//amdgpu/private/config:request.bzl", "NEEDS_ATTRS", "request_attributes")
 load("//amdgpu/private/model:table.bzl", "TABLE")
 load("//amdgpu/private/model:target_id.bzl", "target_id")
-load(":library.bzl", "LIBRARY_ATTRS")
-load(":link.bzl", "code_object")
-load(":planned.bzl", "pinned_code_object", "planned_library")
+load(":code_object.bzl", "code_object")
+load(":device_code.bzl", "DEVICE_CODE_ATTRS")
+load(":manifest.bzl", "manifest")
+load(":pinned_code_object.bzl", "pinned_code_object")
+load(":planned_library.bzl", "planned_library")
 
 visibility("//...")
 
-_CODE_ATTRS = LIBRARY_ATTRS.keys() + ["exec_compatible_with", "exec_properties", "toolchains"]
-_FLAG = Label("//:families")
+_CODE_ATTRS = DEVICE_CODE_ATTRS.keys() + ["exec_compatible_with", "exec_properties", "toolchains"]
 _SUFFIXES = {name: "." + target_id.in_label(name) for name in TABLE.code_objects}
-
-def _as_list(value):
-    return [value] if type(value) == "string" else value
 
 def amdgpu_device_library(
         *,
         name,
+        srcs = [],
+        deps = [],
         families = None,
         policy = None,
+        exact = [],
         requires = [],
         wavefront_size = None,
         strip = False,
@@ -38,50 +40,43 @@ def amdgpu_device_library(
 
     Args:
       name: The target's name.
+      srcs: As for [`amdgpu_library`](#amdgpu_library). Or one `.hsaco`, which a rule generates for each code
+        object with the help of `@amdgpu_targets//amdgpu/compiling:target`, and which is used as it is.
+      deps: `amdgpu_library` targets, and `cc_library` targets for their headers.
       families: A selection that replaces `--@amdgpu_targets//:families`. It is an error if `requires`
         leaves nothing of it; with the flag, the library is then empty.
       policy: `"generic"` or `"exact"`, in place of `--@amdgpu_targets//:policy`.
+      exact: A selection of GPUs that never fold into a generic, where they are selected.
       requires: LLVM feature names, such as `"fp8-conversion-insts"`. A GPU that lacks one is left out,
         and one whose generic lacks one gets its own code object.
       wavefront_size: 32 or 64, for this library and its deps. A GPU without that size is left out.
         By default each GPU has its own default.
-      strip: Whether to remove debug information and local symbols. The kernels' `.kd` symbols stay.
-      **kwargs: Every attribute of [`amdgpu_library`](#amdgpu_library), such as `srcs`, `hdrs`, `deps`,
+      strip: Whether to remove debug information and local symbols. The kernels' symbols stay.
+      **kwargs: Every other attribute of [`amdgpu_library`](#amdgpu_library), such as `hdrs`, `hip_srcs`,
         `copts`, `defines`, `includes` and `linkopts`; and common attributes.
     """
     code_attrs = {key: kwargs.pop(key) for key in _CODE_ATTRS if key in kwargs}
+    request = request_attributes(families = families, policy = policy, exact = exact, requires = requires, wavefront_size = wavefront_size)
     hidden = hidden_attributes(kwargs)
-    needs = {"requires": _as_list(requires) or None, "wavefront_size": wavefront_size}
-    code = name + ".code_if_any"
+    public = hidden | {key: kwargs.get(key) for key in ["target_compatible_with", "visibility"]}
     device_only(
         rule = code_object,
         name = name + ".code",
-        alias = hidden | {"name": code, "visibility": ["//visibility:private"]},
-        attrs = code_attrs | {"strip": strip},
+        alias = hidden | {"name": name + ".code_if_any", "visibility": ["//visibility:private"]},
+        attrs = code_attrs | {"deps": deps, "srcs": srcs, "strip": strip},
     )
+    manifest(name = name + ".manifest", **(request | public | {"tags": kwargs.get("tags")}))
     planned_library(
         name = name,
-        code = code,
-        families = _as_list(families),
-        flag = _FLAG if type(families) in ["NoneType", "select"] else None,
+        code = name + ".code_if_any",
         known_processors = KNOWN_PROCESSORS,
-        policy = policy,
-        **(needs | kwargs)
+        manifest = name + ".manifest",
+        **(request | kwargs)
     )
 
-    visibility = kwargs.get("visibility")
-    native.filegroup(
-        name = name + ".manifest",
-        srcs = [name],
-        output_group = "manifest",
-        visibility = visibility,
-        **(hidden | {"tags": kwargs.get("tags")})
-    )
-    pinned = hidden | needs | {
-        "code": native.package_relative_label(code),
-        "target_compatible_with": kwargs.get("target_compatible_with"),
-        "visibility": visibility,
-    }
-    pinned = {key: value for key, value in pinned.items() if value != None}
+    # Without needs every code object has a configuration, and the alias would only add to `cquery //...`.
+    needs = {key: request[key] for key in NEEDS_ATTRS if request[key] != None}
+    code = native.package_relative_label(name + (".code_if_any" if needs else ".code"))
+    pinned = {key: value for key, value in (public | needs).items() if value != None}
     for target, suffix in _SUFFIXES.items():
-        pinned_code_object(name = name + suffix, code_object = target, **pinned)
+        pinned_code_object(name = name + suffix, code = code, code_object = target, **pinned)

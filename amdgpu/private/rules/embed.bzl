@@ -1,42 +1,46 @@
 """`amdgpu_cc_embed`."""
 
 load("@rules_cc//cc:cc_library.bzl", "cc_library")
-load("//amdgpu/private:providers.bzl", "DeviceLibraryInfo")
+load("@rules_cc//cc:find_cc_toolchain.bzl", "use_cc_toolchain")
+load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
+load("//amdgpu/private:public_providers.bzl", "AmdgpuLibraryInfo")
+load("//amdgpu/private/actions:embed.bzl", "write_embed_sources")
+load("//amdgpu/private/actions:host_library.bzl", "LINKABLE_MORE_THAN_ONCE", "host_tools", "unexported_library")
 
 visibility("//...")
 
-_RUNTIME = Label("//amdgpu/runtime")
+_MATCHER = Label("//amdgpu/runtime:for_embeds")
 
-def _c_name(name):
-    text = "".join([c if c.isalnum() and c < "\177" else "_" for c in name.rpartition("/")[2].elems()])
-    return "_" + text if text[0].isdigit() else text
+def _embedded_data_impl(ctx):
+    included = write_embed_sources(
+        ctx.actions,
+        label = ctx.label.same_package_label(ctx.label.name.removesuffix(".data")),
+        files = ctx.attr.library[AmdgpuLibraryInfo].files,
+        templates = [ctx.file._header, ctx.file._assembly],
+        header = ctx.outputs.header,
+        assembly = ctx.outputs.assembly,
+    )
+    return [CcInfo(linking_context = unexported_library(
+        host_tools(ctx),
+        ctx.label,
+        srcs = [ctx.outputs.assembly],
+        includes = [file.dirname for file in included[:1]],
+        # As headers, Bazel would prune them, because the preprocessor never sees an .incbin.
+        additional_inputs = included,
+    ))]
 
-def _embed_sources_impl(ctx):
-    files = ctx.attr.library[DeviceLibraryInfo].files
-    name = _c_name(ctx.attr.library_name)
-    substitutions = {
-        "@COUNT@": str(len(files)),
-        "@DATA@": "\n".join([
-            "  amdgpu_embed %d, %s, %s" % (index, json.encode(target), json.encode(file.path))
-            for index, (target, file) in enumerate(files.items())
-        ]),
-        "@NAME@": name,
-        # Two packages may use one name, and a static link would silently pick the first.
-        "@SYMBOL@": "amdgpu_embed_%s_%x" % (name, hash(str(ctx.label)) & 0xffffffff),
-    }
-    for template, output in [(ctx.file._header, ctx.outputs.header), (ctx.file._assembly, ctx.outputs.assembly)]:
-        ctx.actions.expand_template(template = template, output = output, substitutions = substitutions)
-
-_embed_sources = rule(
-    implementation = _embed_sources_impl,
+_embedded_data = rule(
+    implementation = _embedded_data_impl,
     attrs = {
         "assembly": attr.output(),
         "header": attr.output(),
-        "library": attr.label(providers = [DeviceLibraryInfo]),
-        "library_name": attr.string(),
+        "library": attr.label(providers = [AmdgpuLibraryInfo]),
         "_assembly": attr.label(default = "//amdgpu/private/templates:embed.S.tpl", allow_single_file = True),
         "_header": attr.label(default = "//amdgpu/private/templates:embed.h.tpl", allow_single_file = True),
     },
+    fragments = ["cpp"],
+    provides = [CcInfo],
+    toolchains = use_cc_toolchain(),
 )
 
 def amdgpu_cc_embed(*, name, library, **kwargs):
@@ -50,29 +54,21 @@ def amdgpu_cc_embed(*, name, library, **kwargs):
     ```
 
     A character of `name` that C does not allow becomes `_`. The host's object format must be ELF.
+    It exports no symbol, so each shared library of a program may have its own embed, even the same one.
 
     Args:
       name: The name of the `cc_library`, of its header and of its functions.
-      library: An `amdgpu_device_library`.
+      library: Any target that gives `AmdgpuLibraryInfo`.
       **kwargs: Other attributes of `cc_library`, such as `visibility`.
     """
-    helper = {key: kwargs[key] for key in ["compatible_with", "tags", "target_compatible_with", "testonly"] if key in kwargs}
-    helper["visibility"] = ["//visibility:private"]
-    native.alias(name = name + ".library", actual = library, **helper)  # it may be a select()
-    _embed_sources(
-        name = name + ".sources",
+    tags = list(kwargs.pop("tags", None) or []) + [LINKABLE_MORE_THAN_ONCE]
+    _embedded_data(
+        name = name + ".data",
         assembly = name + ".S",
         header = name + ".h",
         library = library,
-        library_name = name,
-        **helper
+        tags = tags,
+        visibility = ["//visibility:private"],
+        **{key: kwargs[key] for key in ["compatible_with", "features", "target_compatible_with", "testonly"] if key in kwargs}
     )
-    cc_library(
-        name = name,
-        srcs = [name + ".S"],
-        hdrs = [name + ".h"],
-        # As headers, Bazel would prune them, because the preprocessor never sees an .incbin.
-        additional_compiler_inputs = [name + ".library"],
-        deps = [_RUNTIME] + kwargs.pop("deps", []),
-        **kwargs
-    )
+    cc_library(name = name, hdrs = [name + ".h"], deps = [name + ".data", _MATCHER] + kwargs.pop("deps", []), tags = tags, **kwargs)

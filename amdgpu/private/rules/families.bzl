@@ -3,8 +3,10 @@
 load("@bazel_skylib//rules:common_settings.bzl", "BuildSettingInfo")
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
-load("//amdgpu/private:providers.bzl", "AmdgpuSelectionInfo", "CompilerInfo", "ConditionsInfo", "PlanWarningInfo")
+load("//amdgpu/private:providers.bzl", "CompilerInfo", "ConditionsInfo", "PlanInfo")
+load("//amdgpu/private:public_providers.bzl", "AmdgpuSelectionInfo")
 load("//amdgpu/private/model:plan.bzl", "make_plan", "plan_as_dict")
+load("//amdgpu/private/model:rocm.bzl", "rocm_release")
 load("//amdgpu/private/model:table.bzl", "TABLE")
 load("//amdgpu/private/model:target_id.bzl", "target_id")
 
@@ -33,10 +35,15 @@ def _cc_info(ctx, plan):
     ))
 
 def _families_flag_impl(ctx):
+    rocm = ctx.attr._rocm[BuildSettingInfo].value
+    _, error = rocm_release(rocm)
+    if error:
+        fail("--@amdgpu_targets//:rocm: " + error)
     plan, error = make_plan(
         ctx.build_setting_value,
         ctx.attr._policy[BuildSettingInfo].value,
         compiler = ctx.attr._compiler[CompilerInfo].compiler,
+        rocm = rocm,
     )
     if error:
         fail("--@amdgpu_targets//:families: " + error)
@@ -46,12 +53,13 @@ def _families_flag_impl(ctx):
     facts = plan_as_dict(plan) | {"families": TABLE.families}
     file = ctx.actions.declare_file("families.json")
     ctx.actions.write(file, json.encode_indent(facts, indent = "  ") + "\n")
+    keys = [key for text in plan.gpus + plan.code_objects for key in target_id.implied(text) + ["any"]]
     return [
         AmdgpuSelectionInfo(**facts),
-        ConditionsInfo(keys = {key: None for text in plan.gpus + plan.code_objects for key in target_id.implied(text)}),
+        ConditionsInfo(keys = {key: None for key in keys}),
         DefaultInfo(files = depset([file]), runfiles = ctx.runfiles([file])),
         BuildSettingInfo(value = ctx.build_setting_value),
-        PlanWarningInfo(text = plan.warning),
+        PlanInfo(plan = plan),
         _cc_info(ctx, plan),
         platform_common.TemplateVariableInfo({
             "AMDGPU_CODE_OBJECTS": " ".join(plan.code_objects),
@@ -66,6 +74,7 @@ families_flag = rule(
         # A build setting cannot resolve a toolchain itself.
         "_compiler": attr.label(default = "//amdgpu/private:current_compiler"),
         "_policy": attr.label(default = "//:policy"),
+        "_rocm": attr.label(default = "//:rocm"),
     },
     build_setting = config.string_list(flag = True),
 )

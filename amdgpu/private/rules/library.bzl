@@ -1,118 +1,18 @@
-"""`amdgpu_library`, and the compile step that it shares with `amdgpu_device_library`."""
+"""`amdgpu_library`."""
 
-load("@bazel_skylib//lib:paths.bzl", "paths")
-load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
-load("//amdgpu/private:providers.bzl", "DeviceCodeInfo", "DeviceTargetInfo", "TOOLCHAIN_TYPE")
-load("//amdgpu/private/actions:compile.bzl", "LANGUAGES", "compile_source", "missing_support")
-load("//amdgpu/private/actions:options.bzl", "expand_options", "linker_options", "option_problems")
+load("//amdgpu/private:providers.bzl", "DeviceBuildInfo", "DeviceCodeInfo")
 load("//amdgpu/private/config:device_only.bzl", "device_only")
+load("//amdgpu/private/toolchain:type.bzl", "TOOLCHAIN_TYPE", "find_toolchain")
+load(":device_code.bzl", "DEVICE_CODE_ATTRS", "compile_device_code")
 
 visibility("//...")
 
 _ALIAS_ATTRS = ["compatible_with", "deprecation", "tags", "target_compatible_with", "testonly", "visibility"]
-_HEADERS = ["cuh", "def", "h", "hh", "hpp", "hxx", "inc", "inl", "ipp"]
-_LANGUAGE_OPTIONS = {"c": "conlyopts", "c++": "cxxopts", "hip": "cxxopts"}
-
-LIBRARY_ATTRS = {
-    "additional_linker_inputs": attr.label_list(allow_files = True),
-    "conlyopts": attr.string_list(),
-    "copts": attr.string_list(),
-    "cxxopts": attr.string_list(),
-    "defines": attr.string_list(),
-    "deps": attr.label_list(providers = [[DeviceCodeInfo], [CcInfo]]),
-    "hdrs": attr.label_list(allow_files = True),
-    "includes": attr.string_list(),
-    "linkopts": attr.string_list(),
-    "local_defines": attr.string_list(),
-    "srcs": attr.label_list(allow_files = ["." + extension for extension in LANGUAGES.keys() + _HEADERS]),
-    "textual_hdrs": attr.label_list(allow_files = True),
-    "_device_libs": attr.label(default = "//amdgpu/private:device_libs"),
-    "_target": attr.label(default = "//amdgpu/private:device_target"),
-}
-
-def _folders(ctx, relative):
-    """A folder of this repository, among the sources and among the generated files."""
-    source = paths.normalize(paths.join(ctx.label.workspace_root, relative))
-    return [source, paths.normalize(paths.join(ctx.bin_dir.path, source))]
-
-def _context(ctx, code_deps):
-    cc_deps = [dep[CcInfo].compilation_context for dep in ctx.attr.deps if DeviceCodeInfo not in dep]
-    own = {
-        "defines": expand_options(ctx, "defines"),
-        "headers": ctx.files.hdrs + ctx.files.textual_hdrs + [file for file in ctx.files.srcs if file.extension not in LANGUAGES],
-        "includes": [],
-        "quote_includes": _folders(ctx, "."),
-        "system_includes": [
-            folder
-            for include in expand_options(ctx, "includes")
-            for folder in _folders(ctx, paths.join(ctx.label.package, include))
-        ],
-    }
-    inherited = {field: [getattr(dep, field) for dep in code_deps + cc_deps] for field in own}
-    inherited["system_includes"] += [dep.external_includes for dep in cc_deps]
-
-    # In this order, a library's own folders are searched before those of its deps.
-    return {field: depset(own[field], transitive = [depset(transitive = inherited[field])], order = "preorder") for field in own}
-
-def compile_library(ctx, toolchain, target):
-    """Declares the compile actions of a rule with `LIBRARY_ATTRS`.
-
-    Args:
-      ctx: The rule's context.
-      toolchain: The resolved toolchain.
-      target: `DeviceTargetInfo`.
-
-    Returns:
-      `DeviceCodeInfo`.
-    """
-    deps = [dep[DeviceCodeInfo] for dep in ctx.attr.deps if DeviceCodeInfo in dep]
-    context = _context(ctx, deps)
-    copts = ["-D" + define for define in expand_options(ctx, "local_defines")] + expand_options(ctx, "copts")
-    linkopts = linker_options(ctx)
-    own_options = {attribute: expand_options(ctx, attribute) for attribute in _LANGUAGE_OPTIONS.values()}
-
-    label = str(ctx.label).removesuffix(".code")
-    problems = option_problems(label, copts + linkopts + own_options["conlyopts"] + own_options["cxxopts"])
-    objects = []
-    for source in depset(ctx.files.srcs).to_list():
-        language = LANGUAGES.get(source.extension)
-        missing = missing_support(toolchain, language)
-        if source.is_directory:
-            problems.append("%s is a folder in `srcs`; list its sources one by one, or put a folder of headers in `hdrs`" % source.short_path)
-        elif missing:
-            problems.append("%s needs %s" % (source.short_path, missing))
-        elif language:
-            objects.append(compile_source(
-                ctx,
-                toolchain = toolchain,
-                target = target,
-                source = source,
-                output_stem = "_objs/%s/%s" % (ctx.label.name, source.short_path.replace("../", "_external/", 1)),
-                context = struct(**context),
-                copts = copts + own_options.get(_LANGUAGE_OPTIONS.get(language), []),
-                device_libs = ctx.files._device_libs,
-            ))
-
-    own = {
-        "link_inputs": ctx.files.additional_linker_inputs,
-        "linkopts": [tuple(linkopts)] if linkopts else [],
-        "objects": objects,
-        "problems": problems,
-    }
-    return DeviceCodeInfo(**(context | {
-        field: depset(own[field], transitive = [getattr(dep, field) for dep in deps])
-        for field in own
-    }))
-
-def _library_impl(ctx):
-    toolchain, target = ctx.toolchains[TOOLCHAIN_TYPE], ctx.attr._target[DeviceTargetInfo]
-    if toolchain.problem:
-        return [DeviceCodeInfo()]
-    return [compile_library(ctx, toolchain, target)]
 
 _amdgpu_library = rule(
-    implementation = _library_impl,
-    attrs = LIBRARY_ATTRS,
+    implementation = lambda ctx: [compile_device_code(ctx, find_toolchain(ctx), ctx.attr._build[DeviceBuildInfo])],
+    attrs = DEVICE_CODE_ATTRS,
+    provides = [DeviceCodeInfo],
     toolchains = [TOOLCHAIN_TYPE],
 )
 
@@ -120,6 +20,7 @@ def amdgpu_library(
         *,
         name,
         srcs = [],
+        hip_srcs = [],
         hdrs = [],
         textual_hdrs = [],
         deps = [],
@@ -140,8 +41,10 @@ def amdgpu_library(
 
     Args:
       name: The target's name.
-      srcs: C (`.c`), C++ (`.cc`, `.cpp`, `.cxx`), OpenCL C (`.cl`), HIP (`.hip`, `.cu`), assembly
-        (`.s`, `.S`), LLVM IR (`.ll`, `.bc`) and private headers, in any mix.
+      srcs: C (`.c`), C++ (`.cc`, `.cpp`, `.cxx`), OpenCL C (`.cl`), HIP (`.hip`, `.cu`, `.hip.cpp`,
+        `.cu.cc`), assembly (`.s`, `.S`), LLVM IR (`.ll`, `.bc`), machine code (`.o`) and private headers,
+        in any mix.
+      hip_srcs: Sources that are HIP whatever their extension.
       hdrs: Headers for this library and those that depend on it.
       textual_hdrs: The same as `hdrs`.
       deps: Other `amdgpu_library` targets, and `cc_library` targets. Of those, only the headers, defines
@@ -152,7 +55,8 @@ def amdgpu_library(
       defines: Macros for this library and those that depend on it.
       local_defines: Macros for this library only.
       includes: Include folders, relative to the package, also for those that depend on it.
-      linkopts: Options for ld.lld, with or without `-Wl,`. A `--version-script` cannot hide a kernel.
+      linkopts: Options for ld.lld, with or without `-Wl,`. Kernels stay exported whatever a
+        `--version-script` here says.
       additional_linker_inputs: Files that `linkopts` name with `$(location ...)`.
       **kwargs: Common attributes, such as `visibility`. `target_compatible_with` holds for the whole
         device library; to leave GPUs out, use its `requires`.
@@ -163,6 +67,7 @@ def amdgpu_library(
         alias = {key: kwargs.pop(key) for key in _ALIAS_ATTRS if key in kwargs} | {"name": name},
         attrs = dict(
             srcs = srcs,
+            hip_srcs = hip_srcs,
             hdrs = hdrs,
             textual_hdrs = textual_hdrs,
             deps = deps,

@@ -19,6 +19,9 @@
   .section .data.rel.ro.@SYMBOL@, "aw", %progbits
   .balign 16
   .globl @SYMBOL@
+#ifdef AMDGPU_HIDDEN
+  .hidden @SYMBOL@
+#endif
   .type @SYMBOL@, %object
 @SYMBOL@:
 @DATA@

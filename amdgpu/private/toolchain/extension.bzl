@@ -9,12 +9,23 @@ load(":repositories.bzl", "archive_llvm", "local_llvm")
 
 visibility("//...")
 
+_PRIVATE = str(Label("//amdgpu/private:off")).removesuffix(":off")
+
 _TOOLCHAIN = """\
 toolchain(
     name = "{name}",
     exec_compatible_with = {constraints},
-    toolchain = "@{name}//:tools",
+    toolchain = "//tools:{name}",
     toolchain_type = "{type}",
+)
+"""
+
+# Bazel fetches only the repository of the branch that it takes.
+_TOOLS = """\
+alias(
+    name = "{name}",
+    actual = select({{"{private}:off": "{private}:no_tools", "//conditions:default": "@{name}//:tools"}}),
+    visibility = ["//visibility:public"],
 )
 """
 
@@ -55,10 +66,11 @@ def _amdgpu_impl(mctx):
     repository(local_llvm)
 
     _hub(name = "amdgpu_hub", files = {
-        "BUILD.bazel": "\n".join([
+        "BUILD.bazel": "\n".join(['exports_files(["additions.bzl"])\n'] + [
             _TOOLCHAIN.format(name = name, constraints = labels, type = Label("//amdgpu:toolchain_type"))
             for name, labels in constraints.items()
         ]),
+        "tools/BUILD.bazel": "\n".join([_TOOLS.format(name = name, private = _PRIVATE) for name in constraints]),
         "additions.bzl": "GPU_TAGS = %r\nFAMILY_TAGS = %r\n" % (_table_tags(mctx, "gpu"), _table_tags(mctx, "family")),
     })
     return mctx.extension_metadata(reproducible = True)

@@ -7,6 +7,10 @@ visibility("//...")
 
 _BIN_FOLDERS = ["lib/llvm/bin", "llvm/bin", "bin"]
 _BITCODE_FOLDERS = ["amdgcn/bitcode", "lib/amdgcn/bitcode", "lib/x86_64-linux-gnu/amdgcn/bitcode"]
+_LIBRARY_FOLDERS = ["lib", "lib64", "lib/x86_64-linux-gnu"]
+
+# Debian installs ROCm into /usr, among everything else. These start the names of ROCm's parts.
+_ROCM_NAMES = ("amd", "ck", "half", "hip", "hsa", "miopen", "rccl", "roc", "thrust")
 
 def _first(rctx, paths, watch):
     for path in paths:
@@ -93,7 +97,7 @@ def find_parts(rctx, clang, version, rocm, watch):
       watch: Whether to watch what is looked at.
 
     Returns:
-      A struct of paths, each None if that part is missing.
+      A struct of paths, each None or empty if that part is missing.
     """
     real = clang.realpath
     prefix = real.dirname.dirname
@@ -110,6 +114,9 @@ def find_parts(rctx, clang, version, rocm, watch):
 
     abi = _first(rctx, [root.get_child(folder, "oclc_abi_version_600.bc") for root in roots for folder in _BITCODE_FOLDERS], watch)
     hip = _first(rctx, [root.get_child("include/hip/hip_runtime.h") for root in roots], watch)
+    runtime = hip and _first(rctx, [hip.dirname.dirname.dirname.get_child(folder, "libamdhip64.so") for folder in _LIBRARY_FOLDERS], watch)
+    headers = _children(rctx, hip.dirname.dirname, watch) if hip else []
+    libraries = _children(rctx, runtime.dirname, watch) if runtime else []
     sysroot, cxx_includes = _conda_host_headers(rctx, prefix, watch)
     return struct(
         bundler = tool("clang-offload-bundler"),
@@ -120,5 +127,7 @@ def find_parts(rctx, clang, version, rocm, watch):
         lld = tool("ld.lld"),
         prefix = prefix,
         resources = resources,
+        rocm_headers = [path for path in headers if path.basename.lower().startswith(_ROCM_NAMES)],
+        rocm_libraries = [path for path in libraries if ".so" in path.basename and path.basename.lower().removeprefix("lib").startswith(_ROCM_NAMES)],
         sysroot = sysroot,
     )

@@ -18,7 +18,7 @@ def _write_build_file(rctx, values, expressions = {}):
     attrs = {key: repr(value) for key, value in values.items()} | expressions
     rctx.file("BUILD.bazel", "\n".join([
         'load("%s", "amdgpu_tools")' % Label(":toolchain.bzl"),
-        'amdgpu_tools(\n    name = "tools",',
+        'amdgpu_tools(\n    name = "tools",\n    visibility = ["//visibility:public"],',
     ] + ["    %s = %s," % item for item in attrs.items()] + [")\n"]))
 
 def _glob(patterns):
@@ -79,7 +79,11 @@ def _local_llvm_impl(rctx):
 
     # Through these links the tools' own bytes become inputs, and so part of every cache key.
     parts = found.parts
-    links = {"include/hip": parts.hip, "bitcode": parts.device_libs}
+    links = {"bitcode": parts.device_libs}
+    links |= {"include/" + path.basename: path for path in parts.rocm_headers}
+    links |= {"lib/" + path.basename: path for path in parts.rocm_libraries}
+    if parts.rocm_libraries:
+        values["rocm_library_path"] = str(parts.rocm_libraries[0].dirname)
     for tool in _TOOLS:
         if getattr(parts, tool):
             values[tool] = "bin/" + getattr(parts, tool).basename
@@ -92,6 +96,8 @@ def _local_llvm_impl(rctx):
         "data": _glob(["identity/*"]),
         "device_libs": _glob(["bitcode/*.bc"]),
         "hip_headers": _glob(["include/hip/**"]),
+        "rocm_headers": _glob(["include/**"]),
+        "rocm_libraries": _glob(["lib/*"]),
     })
 
 local_llvm = repository_rule(
@@ -131,6 +137,8 @@ def _archive_llvm_impl(rctx):
         "data": _glob([relative(parts.prefix.get_child("lib/*.so*"))]),
         "device_libs": tree(parts.device_libs),
         "hip_headers": tree(parts.hip, parts.sysroot and parts.sysroot.get_child("usr/include"), *parts.cxx_includes[:1]),
+        "rocm_headers": _glob([relative(path) + ("/**" if path.is_dir else "") for path in parts.rocm_headers]),
+        "rocm_libraries": _glob([relative(path) for path in parts.rocm_libraries]),
     })
 
 archive_llvm = repository_rule(

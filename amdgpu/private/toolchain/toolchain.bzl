@@ -1,12 +1,16 @@
 """The toolchain rule, and the macro that declares one from labels."""
 
 load("//amdgpu:target_map.bzl", "AUDITED_LLVM")
-load("//amdgpu/private:providers.bzl", "TOOLCHAIN_TYPE")
+load("//amdgpu/private:public_providers.bzl", "AmdgpuToolchainInfo")
 load("//amdgpu/private/config:device_target.bzl", "DEVICE_TARGET", "HOST")
+load("//amdgpu/private/config:switch.bzl", "unless_off")
 load("//amdgpu/private/model:plan.bzl", "release_processors")
+load(":type.bzl", "TOOLCHAIN_TYPE")
 
 # The repositories that the module extension makes load this file too.
 visibility("public")
+
+OFF = "device code is off, because --@amdgpu_targets//:families is none"
 
 # Without this, an LLVM built from source would be built again for every code object.
 _to_host = transition(implementation = lambda _settings, _attr: HOST, inputs = [], outputs = [DEVICE_TARGET])
@@ -27,26 +31,28 @@ def _problem(ctx):
     return None
 
 def _toolchain_impl(ctx):
-    processors = ctx.attr.processors or release_processors(ctx.attr.llvm_version)
     resources = _folder_of(ctx.files.builtin_headers, "include/stddef.h")
-    hip = _folder_of(ctx.files.hip_headers, "hip/hip_runtime.h")
-    hip_copts = [ctx.expand_location(option, ctx.attr.hip_headers) for option in ctx.attr.hip_copts]
     files = depset(ctx.files.data)
-    return [platform_common.ToolchainInfo(
+    info = AmdgpuToolchainInfo(
         bundler = _tool(ctx.attr.bundler),
         clang = _tool(ctx.attr.clang),
-        compiler = struct(llvm = ctx.attr.llvm_version, processors = {name: None for name in processors}) if processors else None,
         compiler_files = depset(ctx.files.builtin_headers, transitive = [files]),
         copts = (["-resource-dir", resources] if resources else []) + ctx.attr.copts,
         device_libs = {file.basename: file for file in ctx.files.device_libs},
         execution_requirements = {"no-remote-exec": ""} if ctx.attr.is_local else {},
         files = files,
-        hip_copts = ["-idirafter", hip] + hip_copts if hip else None,
+        hip_copts = [ctx.expand_location(option, ctx.attr.hip_headers) for option in ctx.attr.hip_copts],
         hip_headers = depset(ctx.files.hip_headers),
-        hip_uses_host_headers = not [option for option in hip_copts if option.startswith("--sysroot")],
+        hip_include = _folder_of(ctx.files.hip_headers, "hip/hip_runtime.h"),
         lld = _tool(ctx.attr.lld),
+        llvm_version = ctx.attr.llvm_version,
         problem = _problem(ctx),
-    )]
+        processors = ctx.attr.processors or release_processors(ctx.attr.llvm_version),
+        rocm_headers = depset(ctx.files.rocm_headers),
+        rocm_libraries = {file.basename: file for file in ctx.files.rocm_libraries},
+        rocm_library_path = ctx.attr.rocm_library_path or None,
+    )
+    return [platform_common.ToolchainInfo(amdgpu = info), info]
 
 amdgpu_tools = rule(
     implementation = _toolchain_impl,
@@ -58,6 +64,9 @@ amdgpu_tools = rule(
         for files in ["builtin_headers", "data", "device_libs", "hip_headers"]
     } | {
         "copts": attr.string_list(),
+        "rocm_headers": attr.label_list(allow_files = True),
+        "rocm_libraries": attr.label_list(allow_files = True),
+        "rocm_library_path": attr.string(),
         "hip_copts": attr.string_list(),
         "is_local": attr.bool(),
         "llvm_version": attr.int(),
@@ -82,6 +91,8 @@ def amdgpu_toolchain(
         hip_headers = [],
         copts = [],
         hip_copts = [],
+        rocm_headers = [],
+        rocm_libraries = [],
         **kwargs):
     """Declares a toolchain from labels, for toolchains_llvm or an LLVM built from source.
 
@@ -102,21 +113,26 @@ def amdgpu_toolchain(
       copts: Options for every compile.
       hip_copts: Options for HIP, with `$(location ...)`. Without a `--sysroot` here, HIP reads this
         machine's C and C++ headers, and so stays off remote executors.
+      rocm_headers: The headers of ROCm's other libraries, in the folder that holds `hip/`.
+      rocm_libraries: ROCm's shared libraries for the host, such as `libamdhip64.so`, under each of their names.
       **kwargs: Attributes of `toolchain`, such as `exec_compatible_with`.
     """
     amdgpu_tools(
         name = name + ".tools",
-        clang = clang,
-        lld = lld,
+        clang = unless_off(clang, None),
+        lld = unless_off(lld, None),
+        bundler = unless_off(bundler, None),
+        builtin_headers = unless_off(builtin_headers, []),
+        data = unless_off(data, []),
+        device_libs = unless_off(device_libs, []),
+        hip_headers = unless_off(hip_headers, []),
+        hip_copts = unless_off(hip_copts, []),
+        rocm_headers = unless_off(rocm_headers, []),
+        rocm_libraries = unless_off(rocm_libraries, []),
         llvm_version = llvm_version,
         processors = processors,
-        builtin_headers = builtin_headers,
-        data = data,
-        bundler = bundler,
-        device_libs = device_libs,
-        hip_headers = hip_headers,
         copts = copts,
-        hip_copts = hip_copts,
+        problem = unless_off("", OFF),
         tags = ["manual"],
         visibility = ["//visibility:private"],
     )

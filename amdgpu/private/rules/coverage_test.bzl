@@ -1,7 +1,7 @@
 """`amdgpu_coverage_test`."""
 
 load("@bazel_skylib//lib:shell.bzl", "shell")
-load("//amdgpu/private:providers.bzl", "DeviceLibraryInfo")
+load("//amdgpu/private:public_providers.bzl", "AmdgpuLibraryInfo")
 load("//amdgpu/private/model:match.bzl", "why_uncovered")
 load("//amdgpu/private/model:selection.bzl", "parse_selection", "selected_gpus")
 
@@ -11,7 +11,7 @@ def _coverage_test_impl(ctx):
     selectors, error = parse_selection(ctx.attr.gpus)
     if error:
         fail("gpus: " + error)
-    library = ctx.attr.library[DeviceLibraryInfo]
+    library = ctx.attr.library[AmdgpuLibraryInfo]
     gpus = selected_gpus(selectors)
     if not gpus:
         fail("gpus: `none` leaves nothing to test; name the GPUs that are promised")
@@ -36,7 +36,8 @@ amdgpu_coverage_test = rule(
 
     A GPU without settings must be covered in every mode: `gfx90a:xnack+` alone does not cover `gfx90a`.""",
     attrs = {
-        "library": attr.label(mandatory = True, providers = [DeviceLibraryInfo], doc = "An `amdgpu_device_library`."),
+        "library": attr.label(mandatory = True, providers = [AmdgpuLibraryInfo], doc = "Any target that gives `AmdgpuLibraryInfo`."),
+        "_unless_off": attr.label(default = "//amdgpu/private:unless_off"),
         "gpus": attr.string_list(mandatory = True, doc = "The selection that is promised. A generic stands for its members."),
     },
     test = True,

@@ -1,0 +1,124 @@
+"""Validation actions, which compare what was built with the plan and with the sources."""
+
+load("//amdgpu/private/model:target_id.bzl", "target_id")
+load("//amdgpu/private/toolchain:type.bzl", "TOOLCHAIN_TYPE")
+load(":command.bzl", "contexts_as_json", "units_as_json")
+load(":compile.bzl", "unit_inputs")
+load(":run.bzl", "run_build_tool")
+
+visibility("//...")
+
+def target_as_json(target):
+    """Returns `DeviceTargetInfo` with the facts that the checks need, as a value for `json.encode`."""
+    p = target.processor
+    return {
+        "default_wave": p.wave_sizes[0],
+        "elf_mach": p.elf_mach,
+        "generic_version": p.generic_version,
+        "id": target.id,
+        "processor": p.name,
+        "settings": {name: target.settings.get(name, "") for name in p.settings},
+        "sgpr_granule": p.sgpr_granule,
+        "version": target.version,
+        "wave": target.wave,
+    }
+
+def _code_object_as_json(built, contexts):
+    compiles = built.code.units.to_list() if built.code else []
+    return {
+        "file": built.file.path,
+        "generated": built.generated and built.generated.path,
+        "objects": [file.path for file in built.code.objects.to_list()] if built.code else [],
+        "prebuilt": None if built.code else built.file.short_path,
+        "target": target_as_json(built.target),
+        "units": units_as_json(compiles, contexts),
+    }
+
+def _request_as_json(request):
+    contexts = {}
+    return json.encode({
+        "clang": request.clang,
+        "code_objects": [_code_object_as_json(built, contexts) for built in request.code_objects],
+        "folds": [{"generic": f.generic, "gpus": f.gpus, "units": units_as_json(f.compiles, contexts)} for f in request.folds],
+        "is_strict": request.is_strict,
+        "label": request.label,
+        "output": request.output.path,
+    } | {"contexts": contexts_as_json(contexts)})
+
+def _files_of(compiles):
+    own = [file for each in compiles for file in [each.output, each.depfile] if file]
+    return depset(own, transitive = [unit_inputs(each.unit) for each in compiles])
+
+def _declare(actions, checker, toolchain, label, name, code_objects, folds):
+    output = actions.declare_file(name + ".checked")
+    compiles = [each for fold in folds for each in fold.compiles]
+    inputs = [_files_of(compiles)]
+    for built in code_objects:
+        inputs.append(depset([file for file in [built.file, built.generated] if file]))
+        if built.code:
+            units = built.code.units.to_list()
+            inputs += [built.code.objects, depset([each.depfile for each in units if each.depfile])]
+
+            # Assembly may be assembled again, to count its registers.
+            inputs.append(_files_of([each for each in units if each.unit.language.startswith("assembler")]))
+
+    has_clang = toolchain and not toolchain.problem
+    is_local = [each for each in compiles if each.is_local]
+    request = struct(
+        clang = toolchain.clang.executable.path if has_clang else None,
+        code_objects = code_objects,
+        folds = folds,
+        is_strict = checker.is_strict,
+        label = label,
+        output = output,
+    )
+    run_build_tool(
+        actions,
+        checker.tool,
+        "check",
+        request,
+        _request_as_json,
+        inputs = depset(transitive = inputs),
+        outputs = [output],
+        tools = [toolchain.clang, toolchain.compiler_files] if has_clang else [],
+        execution_requirements = {"no-remote-exec": ""} if is_local else toolchain.execution_requirements if has_clang else {},
+        toolchain = TOOLCHAIN_TYPE if toolchain else None,
+        mnemonic = "AmdgpuCheck",
+        progress_message = "Checking %{label}",
+    )
+    return output
+
+def check_code_objects(actions, *, checker, toolchain, label, name, code_objects, folded = {}):
+    """Declares the checks of a library.
+
+    Starting Python costs as much as a small compile, so one action checks all of its code objects.
+    Only a HIP source gets its own for each generic, because that check may compile it again.
+
+    Args:
+      actions: `ctx.actions`.
+      checker: `CheckerInfo`.
+      toolchain: `AmdgpuToolchainInfo`, or None in a rule that has none.
+      label: The library, for messages.
+      name: Starts the names of the outputs.
+      code_objects: A list of `CodeObjectInfo`.
+      folded: A dict from a code object's target ID to the names of the GPUs that it serves.
+
+    Returns:
+      A depset for the output group `_validation`.
+    """
+    if not checker.tool or not code_objects:
+        return depset()
+    outputs, light = [], []
+    for built in code_objects:
+        if not built.code or not built.target.processor.is_generic:
+            continue
+        fold = {
+            "generic": built.target.id,
+            "gpus": {target_id.join(gpu, built.target.settings): gpu in toolchain.processors for gpu in folded[built.target.id]},
+        }
+        compiles = [each for each in built.code.units.to_list() if each.depfile and each.unit.language != "assembler-with-cpp"]
+        light.append(struct(compiles = [each for each in compiles if each.unit.language != "hip"], **fold))
+        for index, each in enumerate([each for each in compiles if each.unit.language == "hip"]):
+            own_name = "_checks/%s/%s.%d" % (name, target_id.in_label(built.target.id), index)
+            outputs.append(_declare(actions, checker, toolchain, label, own_name, [], [struct(compiles = [each], **fold)]))
+    return depset(outputs + [_declare(actions, checker, toolchain, label, "_checks/" + name, code_objects, light)])

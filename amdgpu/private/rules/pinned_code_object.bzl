@@ -1,0 +1,57 @@
+"""`<library>.<target ID>`: one code object by name, whatever the selection."""
+
+load("@bazel_skylib//rules:common_settings.bzl", "BuildSettingInfo")
+load("//amdgpu/private:providers.bzl", "CheckerInfo", "CodeObjectInfo", "CompilerInfo")
+load("//amdgpu/private:public_providers.bzl", "AmdgpuLibraryInfo")
+load("//amdgpu/private/config:device_target.bzl", "DEVICE_TARGET", "HOST", "device_target_info")
+load("//amdgpu/private/config:request.bzl", "NEEDS_ATTRS", "configuration_for", "required_features")
+load("//amdgpu/private/model:plan.bzl", "make_plan")
+load("//amdgpu/private/model:target_id.bzl", "target_id")
+load("//amdgpu/private/toolchain:type.bzl", "TOOLCHAIN_TYPE", "find_toolchain")
+load(":code_object.bzl", "code_object_info")
+load(":publish.bzl", "publish")
+
+visibility("//...")
+
+def _why_not(attr, compiler, rocm):
+    plan, error = make_plan([attr.code_object], "exact", required_features(attr), compiler, rocm = rocm)
+    if error or plan.code_objects == [attr.code_object]:
+        return error
+    if attr.code_object.partition(":")[0] in plan.skipped:
+        return "%s %s" % plan.skipped.items()[0]
+    return "%s lacks a required feature, is unknown to this compiler, or is too new for --@amdgpu_targets//:rocm" % attr.code_object
+
+def _pin_impl(_settings, attr):
+    return HOST if required_features(attr) and _why_not(attr, None, "") else configuration_for(attr.code_object, attr)
+
+_pin = transition(implementation = _pin_impl, inputs = [], outputs = [DEVICE_TARGET])
+
+def _pinned_code_object_impl(ctx):
+    name, code = ctx.attr.code_object, ctx.attr.code[0]
+
+    # `cquery //...` analyses every pinned target, so only building one may fail.
+    reason = _why_not(ctx.attr, ctx.attr._compiler[CompilerInfo].compiler, ctx.attr._rocm[BuildSettingInfo].value)
+    reason = reason or code[CodeObjectInfo].problem
+    built = code_object_info(device_target_info(name, None, None), missing = reason) if reason else code[CodeObjectInfo]
+    return publish(
+        ctx,
+        library = ctx.label.name.removesuffix("." + target_id.in_label(name)),
+        code_objects = [built],
+        serves = {name: built.target.processor.members},
+        skipped = {},
+        checker = ctx.attr._checker[CheckerInfo],
+        toolchain = find_toolchain(ctx),
+    )
+
+pinned_code_object = rule(
+    implementation = _pinned_code_object_impl,
+    attrs = NEEDS_ATTRS | {
+        "code": attr.label(cfg = _pin),
+        "code_object": attr.string(),
+        "_checker": attr.label(default = "//amdgpu/private:checker"),
+        "_compiler": attr.label(default = "//amdgpu/private:current_compiler"),
+        "_rocm": attr.label(default = "//:rocm"),
+    },
+    provides = [AmdgpuLibraryInfo],
+    toolchains = [TOOLCHAIN_TYPE],
+)

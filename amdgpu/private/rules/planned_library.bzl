@@ -1,0 +1,38 @@
+"""The rule behind `amdgpu_device_library`: every code object of a plan."""
+
+load("//amdgpu/private:providers.bzl", "CheckerInfo", "CodeObjectInfo", "PlanInfo")
+load("//amdgpu/private:public_providers.bzl", "AmdgpuLibraryInfo")
+load("//amdgpu/private/config:request.bzl", "REQUEST_ATTRS", "split_by_code_object")
+load("//amdgpu/private/toolchain:type.bzl", "TOOLCHAIN_TYPE", "find_toolchain")
+load(":publish.bzl", "publish")
+
+visibility("//...")
+
+def _planned_library_impl(ctx):
+    plan = ctx.attr.manifest[PlanInfo].plan
+    code_objects = [ctx.split_attr.code[name][CodeObjectInfo] for name in plan.code_objects]
+    for built in code_objects:
+        if built.problem:
+            fail(built.problem)
+    return publish(
+        ctx,
+        library = ctx.label.name,
+        code_objects = code_objects,
+        serves = plan.serves,
+        skipped = plan.skipped,
+        checker = ctx.attr._checker[CheckerInfo],
+        toolchain = find_toolchain(ctx),
+        output_groups = {"manifest": ctx.attr.manifest[DefaultInfo].files},
+    )
+
+planned_library = rule(
+    implementation = _planned_library_impl,
+    attrs = REQUEST_ATTRS | {
+        "code": attr.label(cfg = split_by_code_object),
+        "known_processors": attr.string_list(),
+        "manifest": attr.label(providers = [PlanInfo]),
+        "_checker": attr.label(default = "//amdgpu/private:checker"),
+    },
+    provides = [AmdgpuLibraryInfo],
+    toolchains = [TOOLCHAIN_TYPE],
+)
