@@ -16,7 +16,10 @@ LIBRARIES = {
 
 def loose(library):
     """Target ID -> the code object that is named for it, with the kernels to look up."""
-    folder, kernels = LIBRARIES[library]
+    return code_objects(library, *LIBRARIES[library])
+
+
+def code_objects(library, folder, kernels):
     files = {
         path.suffixes[-2][1:].replace("-xnack", ":xnack").replace("-sramecc", ":sramecc"): path
         for path in sorted(Path(folder).glob(f"{library}.*.hsaco"))
