@@ -34,3 +34,14 @@ def cli(capsys, monkeypatch):
         if name.startswith("HSA_") or name.endswith("_VISIBLE_DEVICES"):
             monkeypatch.delenv(name)
     return lambda *args: Run(main([str(arg) for arg in args]), *capsys.readouterr())
+
+
+@pytest.fixture
+def on(cli, tmp_path):
+    """Runs the command on a file with the given bytes."""
+
+    def run_on(command, data, *args):
+        (tmp_path / "file").write_bytes(data)
+        return cli(command, tmp_path / "file", *args)
+
+    return run_on

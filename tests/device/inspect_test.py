@@ -1,62 +1,20 @@
 """`inspect` and `check`, on files that the rules and clang built."""
 
-import contextlib
-import io
 import json
 import struct
 import tracemalloc
-import zlib
 from pathlib import Path
 
 import pytest
-import zstandard
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from amdgpu_targets import TargetError, plan, processors
-from amdgpu_targets._binary.contents import parse_contents
-from amdgpu_targets._formats.region import Region
+from amdgpu_targets import plan, processors
+from tests.binaries.make import bundle, compress, host_file
 from tests.support import DATA, run, tool
 
 HERE = Path("tests/device")
 CHECKED = sorted(HERE.glob("checked.*.hsaco"))
 GFX11, GFX90A = (path.read_bytes() for path in CHECKED)
 PLAIN, COMPRESSED = ((HERE / f"{name}.hipfb").read_bytes() for name in ("plain", "compressed"))
-
-
-def bundle(entries):
-    labels = [f"hipv4-amdgcn-amd-amdhsa--{name}".encode() for name in entries]
-    head = b"__CLANG_OFFLOAD_BUNDLE__" + struct.pack("<Q", len(entries))
-    offset = len(head) + sum(24 + len(label) for label in labels)
-    offsets = {}  # equal payloads share one
-    for label, payload in zip(labels, entries.values(), strict=True):
-        start = offsets.setdefault(payload, offset + sum(map(len, offsets)))
-        head += struct.pack("<QQQ", start, len(payload), len(label)) + label
-    return head + b"".join(offsets)
-
-
-def compress(data, version, method):
-    stream = zstandard.compress(data) if method else zlib.compress(data)
-    form, size = {1: ("", 0), 2: ("I", 24), 3: ("Q", 32)}[version]
-    total = [size + len(stream)] if form else []
-    sizes = struct.pack(f"<{form}{form or 'I'}Q", *total, len(data), 0)
-    return b"CCOB" + struct.pack("<HH", version, method) + sizes + stream
-
-
-def host_file(folder, fat_binary):
-    (folder / "fatbin").write_bytes(fat_binary)
-    source = f'.section .hip_fatbin, "a"\n.incbin "{folder}/fatbin"\n'
-    run(tool("clang-22"), "-c", "-xassembler", "-", "-o", folder / "host.o", input=source)
-    return (folder / "host.o").read_bytes()
-
-
-@pytest.fixture
-def on(cli, tmp_path):
-    def run_on(command, data, *args):
-        (tmp_path / "file").write_bytes(data)
-        return cli(command, tmp_path / "file", *args)
-
-    return run_on
 
 
 @pytest.mark.parametrize("method", [0, 1])
@@ -157,30 +115,6 @@ def test_a_file_of_several_gigabytes_is_not_read_whole(cli, tmp_path):
     assert peak < 20 << 20
 
 
-@pytest.fixture(scope="module")
-def seeds(tmp_path_factory):
-    small = bundle({"gfx11-generic": GFX11})
-    host = host_file(tmp_path_factory.mktemp("host"), small)
-    return [GFX90A, small, COMPRESSED, compress(small, 1, 0), compress(small, 3, 1), host]
-
-
-@settings(max_examples=2000)
-@given(
-    st.integers(0, 5),
-    st.lists(st.tuples(st.integers(-330, 160), st.binary(min_size=1, max_size=8)), max_size=4),
-    st.none() | st.integers(0, 5000),
-)
-def test_damaged_files_are_read_or_refused(seeds, which, edits, cut):
-    data = bytearray(seeds[which])
-    for offset, noise in edits:
-        offset %= len(data)
-        data[offset : offset + len(noise)] = noise
-    data = data[:cut]
-    with contextlib.suppress(TargetError):
-        contents = parse_contents("", Region(io.BytesIO(data), 0, len(data)))
-        assert all(entry.target_id.isprintable() for group in contents.groups for entry in group)
-
-
 def test_check_says_yes(cli):
     assert cli("check", *CHECKED, "--gpus", "gfx1151") == (0, "gfx1151  yes  gfx11-generic\n", "")
 
@@ -232,6 +166,13 @@ def test_check_promises_no_generic_on_an_old_runtime(cli, tmp_path):
 
 def test_every_bundle_of_a_host_file_has_to_serve_the_gpu(on, tmp_path):
     both = bundle({"gfx11-generic": GFX11, "gfx90a:xnack+": GFX90A})
-    host = host_file(tmp_path, both + bundle({"gfx11-generic": GFX11}))
+    host = host_file(both + bundle({"gfx11-generic": GFX11}))
     assert on("check", host, "--gpus", "gfx1100").status == 0
     assert "bundle 2 of 2" in on("check", host, "--gpus", "gfx90a:xnack+").out
+
+
+def test_a_program_with_an_embed(cli):
+    blit = {path.suffixes[-2][1:] for path in Path("examples/blit").glob("*.hsaco")}
+    assert set(cli("inspect", "examples/loader/loader").lines) == blit
+    assert cli("check", "examples/loader/loader", "--gpus", "gfx1100").status == 0
+    assert cli("check", "examples/loader/loader", "--gpus", "gfx803").status == 1

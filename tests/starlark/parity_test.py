@@ -5,8 +5,8 @@ from pathlib import Path
 
 import amdgpu_targets as amd
 from amdgpu_targets._advice.coverage import check, gpus_to_check
-from amdgpu_targets._binary.contents import Contents
-from amdgpu_targets._binary.entry import Entry
+from amdgpu_targets._binary.entry import Entry, Group
+from amdgpu_targets._binary.libraries import Library
 from amdgpu_targets._planning.match import bundle_labels, full_forms
 
 CASES = json.loads(Path("tests/starlark/cases.json").read_text())
@@ -66,7 +66,7 @@ def test_python_matches_the_same():
         assert full_forms(case["gpu"]) == case["full_forms"], case
         assert [list(item) for item in bundle_labels(ids).items()] == case["labels"], case
         entries = [Entry(text, None, None, 6, 0) for text in ids]
-        (verdict,) = check([Contents("", "bundle", [entries])], gpus_to_check([case["gpu"]]))
+        (verdict,) = check([Library("", [Group(entries)])], gpus_to_check([case["gpu"]]))
         assert (not verdict.cause) == case["covered"], case
 
 

@@ -1,28 +1,40 @@
 """Whether built files serve a GPU, and what to build if they do not."""
 
 from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import NamedTuple
 
-from .._binary.contents import HOST_FILE, Contents
-from .._binary.entry import Entry
-from .._clang import OLDEST_LLVM
+from .._binary.entry import Entry, Group
+from .._binary.kpack import GPU_IN_PATH
+from .._binary.libraries import Library
 from .._detect.gpu import Gpu
 from .._errors import TargetError
-from .._ids.target_id import combinations, join_id, split_id
-from .._planning.match import best_match, generic_of
+from .._ids.target_id import join_id, split_id
 from .._planning.selection import parse_selection, selected_gpus
-from .._table.processor import SETTINGS
-from .._table.table import table
+from .._table.rocm import Release
+from .serving import Outcome, fault_of, serve
+
+_MOST_LISTED = 8
+
+
+class Failure(NamedTuple):
+    file: str
+    cause: str
+    bundles: list[int]
+    """Which of the file's bundles and embeds fail, counted from 0."""
+    part: str | None
+    """The same in words, or None if all of the file fails."""
 
 
 class Verdict(NamedTuple):
     gpu: str
     code_objects: list[str]
     """What it loads: several only if that depends on its mode, or on the bundle."""
-    cause: str | None = None
-    to_add: Sequence[str] = ()
-    """Selectors that would serve it."""
-    needs_exact: bool = False
+    cause: str | None
+    notes: list[str]
+    failures: list[Failure]
+    to_add: list[str]
+    flags: list[str]
 
 
 def gpus_to_check(selection: Iterable[str]) -> list[Gpu]:
@@ -32,91 +44,96 @@ def gpus_to_check(selection: Iterable[str]) -> list[Gpu]:
     return [Gpu(target_id) for target_id in gpus]
 
 
-def _is_loadable(entry: Entry) -> bool:
-    return not entry.problem and not entry.is_mislabelled
+def _each_once(lists: Iterable[Iterable[str]]) -> list[str]:
+    return list(dict.fromkeys(item for items in lists for item in items))
 
 
-def _why_none_is_near(name: str, entries: Sequence[Entry]) -> str:
-    wanted = [name, *filter(None, [generic_of(name)])]
-    for entry in entries:
-        if any(text.partition(":")[0] in wanted for text in (entry.target_id, entry.label or "")):
-            if entry.is_mislabelled:
-                return f"the entry labelled {entry.label} holds a code object for {entry.target_id}"
-            if entry.problem:
-                return f"the {entry.target_id} code {entry.problem}"
-            listed = (split_id(e.serves)[0] for e in entries if e.target_id == entry.target_id)
-            return (
-                f"the {entry.target_id} code is listed only for {', '.join(dict.fromkeys(listed))}"
-            )
-    cause = f"no code object is for {' or '.join(wanted)}"
-    if not (known := table().processors.get(name)):
-        cause += "; the table lacks it, so add it with amdgpu.gpu"
-    elif known.llvm_since > OLDEST_LLVM:
-        since = min(table().processors[n].llvm_since for n in wanted)
-        cause += f"; building one needs LLVM {since}" if since > OLDEST_LLVM else ""
-    if any(entry.target_id == "amdgcnspirv" for entry in entries):
-        cause += "; HIP may still compile the SPIR-V entry"
-    return cause
+def _some(items: Sequence[str], separator: str = ", ") -> str:
+    more = len(items) - _MOST_LISTED
+    return separator.join(items[:_MOST_LISTED]) + (f" and {more} more" if more > 0 else "")
 
 
-def _check_group(gpu: Gpu, entries: Sequence[Entry]) -> Verdict:
-    name, fixed = split_id(gpu.target_id)
-    loadable = {e.serves: e.target_id for e in reversed(entries) if _is_loadable(e)}
-    near = [text for text in reversed(loadable) if split_id(text)[0] in (name, generic_of(name))]
-    if not near:
-        cause = _why_none_is_near(name, entries)
-        return Verdict(gpu.target_id, [], cause, [name], gpu.loads_no_generics)
+def _part(groups: Sequence[Group], failing: Sequence[int]) -> str:
+    if all(groups[index].embed is not None for index in failing):
+        return f"the embed {_some([groups[i].embed or f'number {i + 1}' for i in failing])}"
+    numbers, total = _some([str(index + 1) for index in failing]), len(groups)
+    if len(failing) == 1:
+        return f"1 of {total} bundles, whose kernels alone fail (bundle {numbers} of {total})"
+    return f"{len(failing)} of {total} bundles, whose kernels alone fail (bundles {numbers})"
 
-    used = [s for s in SETTINGS if any(s in split_id(text)[1] for text in near)]
-    modes = [
-        {**fixed, **mode} for mode in combinations([s for s in used if s not in fixed], ("-", "+"))
-    ]
-    matches = [best_match(join_id(name, mode), near) for mode in modes]
-    if missed := [mode for mode, match in zip(modes, matches, strict=True) if not match]:
-        cause = f"{join_id(name, missed[0])} cannot load {' or '.join(dict.fromkeys(near))}"
-        settings = [split_id(text)[1] for text in near]
-        differing = [
-            s for s in used if any(o.get(s, missed[0][s]) != missed[0][s] for o in settings)
+
+def _failure(library: Library, gpu: str, outcomes: Sequence[Outcome]) -> Failure | None:
+    failing = [index for index, outcome in enumerate(outcomes) if outcome.cause]
+    if library.problem:
+        return Failure(library.name, f"cannot be read: {library.problem}", [], None)
+    if library.reference and all(outcome.is_absent for outcome in outcomes):
+        paths = [path.replace(GPU_IN_PATH, split_id(gpu)[0]) for path in library.reference.paths]
+        cause = f"its device code was split off into {' or '.join(paths)}, which is missing"
+        return Failure(library.name, f"{cause} or has none for this GPU", failing, None)
+    if not failing:
+        return None
+    part = _part(library.groups, failing) if len(failing) < len(outcomes) else None
+    return Failure(library.name, str(outcomes[failing[0]].cause), failing, part)
+
+
+def _summary(failures: Sequence[Failure], files: int, names_file: bool) -> str:
+    """One line, in which files that fail for one cause stand together."""
+    by_cause: dict[str, list[str]] = {}
+    for failure in failures:
+        where = f"{failure.file}, {failure.part}" if failure.part else failure.file
+        by_cause.setdefault(failure.cause, []).append(where)
+    if not names_file and not failures[0].part:
+        return failures[0].cause
+    causes = _some([f"{_some(places)}: {cause}" for cause, places in by_cause.items()], "; ")
+    return f"{len(failures)} of {files} files: {causes}" if files > 1 else causes
+
+
+def _verdict(libraries: Sequence[Library], gpu: Gpu, rocm: Release | None, names: bool) -> Verdict:
+    @cache
+    def outcome_of(entries: tuple[Entry, ...]) -> Outcome:
+        return serve(gpu, entries, rocm)
+
+    outcomes, failures = [], []
+    for library in libraries:
+        # A host file's bundle for other vendors' GPUs alone asks nothing of this one.
+        may_skip = not library.reference and any(group.entries for group in library.groups)
+        own = [
+            Outcome() if may_skip and not group.entries else outcome_of(_shape(group))
+            for group in library.groups
         ]
-        cause += f", whose {' or '.join(differing)} setting differs"
-        # With the same settings as the others, the new ones can share their bundle.
-        return Verdict(
-            gpu.target_id, [], cause, [join_id(name, {s: m[s] for s in used}) for m in missed]
-        )
-    found = list(dict.fromkeys(loadable[match] for match in matches if match))
-    if gpu.loads_no_generics and any(split_id(match)[0] != name for match in found):
-        cause = (
-            f"only {found[0]} fits, and this ROCm lists no generic ISA; a newer ROCm may load it"
-        )
-        return Verdict(gpu.target_id, [], cause, [name], needs_exact=True)
-    return Verdict(gpu.target_id, found)
-
-
-def check(files: Sequence[Contents], gpus: Sequence[Gpu]) -> list[Verdict]:
-    """One verdict for each different GPU."""
-    # HIP loads each bundle of a host file, so each has to fit. Other files are alternatives.
-    groups = [
-        (f"{file.path}, bundle {index + 1} of {len(file.groups)}: ", group)
-        for file in files
-        if file.kind == HOST_FILE
-        for index, group in enumerate(file.groups)
-        if group
-    ]
-    loose = [e for file in files if file.kind != HOST_FILE for group in file.groups for e in group]
-    if loose or not groups:
-        groups.append(("", loose))
-
-    verdicts = []
-    for gpu in {gpu.target_id: gpu for gpu in gpus}.values():
-        results = [(where, _check_group(gpu, group)) for where, group in groups]
-        if failed := [(where, result) for where, result in results if result.cause]:
-            where, first = failed[0]
-            cause = f"{where if len(failed) < len(groups) else ''}{first.cause}"
-            verdicts.append(first._replace(cause=cause))
+        if failure := _failure(library, gpu.target_id, own):
+            failures.append(failure)
+        if not library.reference:  # no build flag of ours gives a kpack file
+            outcomes += own
         else:
-            found = dict.fromkeys(name for _, result in results for name in result.code_objects)
-            verdicts.append(Verdict(gpu.target_id, list(found)))
-    return verdicts
+            outcomes += [outcome._replace(to_add=(), flags=()) for outcome in own]
+    return Verdict(
+        gpu.target_id,
+        [] if failures else _each_once(outcome.code_objects for outcome in outcomes),
+        _summary(failures, len(libraries), names) if failures else None,
+        [] if failures else _each_once(outcome.notes for outcome in outcomes),
+        failures,
+        _each_once(outcome.to_add for outcome in outcomes),
+        _each_once(outcome.flags for outcome in outcomes),
+    )
+
+
+def _shape(group: Group) -> tuple[Entry, ...]:
+    """Its different entries. A library's many bundles mostly have the same."""
+    return tuple(dict.fromkeys(entry._replace(size=0) for entry in group.entries))
+
+
+def check(
+    libraries: Sequence[Library],
+    gpus: Sequence[Gpu],
+    rocm: Release | None = None,
+    names_files: bool = False,
+) -> list[Verdict]:
+    """One verdict for each different GPU. `names_files` has even a single library named."""
+    libraries = libraries or [Library("", [Group([])])]
+    names = len(libraries) > 1 or (names_files and bool(libraries[0].name))
+    different = {gpu.target_id: gpu for gpu in gpus}
+    return [_verdict(libraries, gpu, rocm, names) for gpu in different.values()]
 
 
 def _is_selector(text: str) -> bool:
@@ -126,11 +143,12 @@ def _is_selector(text: str) -> bool:
         return False
 
 
-def fixing_flags(files: Sequence[Contents], verdicts: Sequence[Verdict]) -> str | None:
+def fixing_flags(libraries: Sequence[Library], verdicts: Sequence[Verdict]) -> str | None:
     """Bazel flags that keep what the files serve, and add what they miss."""
-    if not (missing := [selector for verdict in verdicts for selector in verdict.to_add]):
+    if not (missing := _each_once(verdict.to_add for verdict in verdicts)):
         return None
-    entries = [e for file in files for group in file.groups for e in group if _is_loadable(e)]
+    shapes = dict.fromkeys(_shape(group) for library in libraries for group in library.groups)
+    entries = [entry for shape in shapes for entry in shape if not fault_of(entry)]
     whole = {entry.target_id for entry in entries if not entry.is_alias}
     built = dict.fromkeys(
         # Code that is listed only under its GPUs' names was built for a selection of those.
@@ -139,5 +157,5 @@ def fixing_flags(files: Sequence[Contents], verdicts: Sequence[Verdict]) -> str 
         if not (e.is_alias and e.target_id in whole)
     )
     selectors = dict.fromkeys([*filter(_is_selector, built), *missing])
-    policy = "--@amdgpu_targets//:policy=exact " if any(v.needs_exact for v in verdicts) else ""
-    return f"{policy}--@amdgpu_targets//:families={','.join(selectors)}"
+    flags = [*_each_once(verdict.flags for verdict in verdicts), f"families={','.join(selectors)}"]
+    return " ".join(f"--@amdgpu_targets//:{flag}" for flag in flags)

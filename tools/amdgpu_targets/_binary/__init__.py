@@ -1,1 +1,1 @@
-"""Reads code objects, offload bundles and the host files that hold them."""
+"""Finds the device code in what people ship: `files.read_files` is the way in."""

@@ -5,16 +5,16 @@ import struct
 from collections.abc import Iterator
 
 from .._errors import TargetError
-from .._formats import elf
 from .._formats.region import Region, truncated
-from .entry import Entry
+from .entry import Entry, Group
 from .inflated import Inflated
+from .payload import read_compressed_entry, read_entry
+from .scan import Scan, within
 
 MAGIC = b"__CLANG_OFFLOAD_BUNDLE__"
 COMPRESSED_MAGIC = b"CCOB"
 MAX_ENTRIES = 4096
 MAX_LABEL = 1024
-MAX_UNCOMPRESSED = 16 << 30
 
 # By format version, what follows the magic, version and method: sizes, then a hash.
 _COMPRESSED_HEADERS = {1: "<I8x", 2: "<II8x", 3: "<QQ8x"}
@@ -27,51 +27,52 @@ def _unpack(data: Region | Inflated, offset: int, form: str) -> tuple[int, ...]:
     return struct.unpack(form, data.read(offset, struct.calcsize(form), "a bundle's header"))
 
 
-def _within(what: str, value: int, limit: int) -> int:
-    if value > limit:
-        raise TargetError(
-            f"a bundle states {value} {what}, past the limit of {limit}; it is damaged"
-        )
-    return value
+def target_in(label: bytes) -> str | None:
+    """The target ID in a label such as `hipv4-amdgcn-amd-amdhsa--gfx90a`, if it is AMD's."""
+    found = _AMD_LABEL.search(label)
+    return found[1].decode() if found else None
 
 
-def _entry(head: bytes, size: int, label: str) -> Entry:
-    if head.startswith(elf.MAGIC) and (header := elf.read_header(head)).machine == elf.EM_AMDGPU:
-        return Entry.from_elf(header, size, label, label.partition(":")[0])
-    return Entry(label, label, "is no ELF file, but perhaps bitcode or SPIR-V", None, size)
-
-
-def _plain(data: Region | Inflated) -> tuple[list[Entry], int]:
+def _plain(data: Region | Inflated, scan: Scan, needs_kernels: bool) -> tuple[list[Entry], int]:
     """A bundle's AMD entries, and where it ends."""
     if data.read(0, len(MAGIC), "a bundle's header") != MAGIC:
         raise TargetError("a compressed bundle holds no bundle; it is damaged")
     (count,) = _unpack(data, len(MAGIC), "<Q")
-    position = len(MAGIC) + 8
+    end = len(MAGIC) + 8
     stated = []
-    for _ in range(_within("entries", count, MAX_ENTRIES)):
-        offset, size, length = _unpack(data, position, "<QQQ")
-        label = data.read(position + 24, _within("bytes of label", length, MAX_LABEL), "a label")
-        position += 24 + length
-        stated.append((offset, size, label))
+    for _ in range(within("entries in a bundle", count, MAX_ENTRIES)):
+        offset, size, length = _unpack(data, end, "<QQQ")
+        label = data.read(end + 24, within("bytes in a label", length, MAX_LABEL), "a label")
+        end += 24 + length
+        stated.append((offset, size, target_in(label) or ""))
 
-    heads = {}
-    for offset, size, _ in sorted(stated):
+    # In the order of their bytes, as a compressed bundle can only be read forwards.
+    payloads: dict[tuple[int, int], Entry] = {}
+    for offset, size, target in sorted(stated):
         if offset + size > data.size:
             raise truncated("a bundle's entry")
-        if size and offset < position:
-            raise TargetError("a bundle's entry starts inside its header; it is damaged")
-        heads[offset, size] = (
-            data.read(offset, min(size, elf.HEADER_SIZE), "an entry") if size else b""
-        )
+        if target and (offset, size) in payloads:
+            scan.count_code_object()
+        elif target:
+            if size and offset < end:
+                raise TargetError(
+                    "a bundle's entry overlaps its header or another entry; it is damaged"
+                )
+            payloads[offset, size] = (
+                read_compressed_entry(data, offset, size, target, scan, needs_kernels)
+                if isinstance(data, Inflated)
+                else read_entry(data.part(offset, size, "an entry"), target, scan, needs_kernels)
+            )
+            end = max(end, offset + size)
     entries = [
-        _entry(heads[offset, size], size, found[1].decode())
-        for offset, size, label in stated
-        if (found := _AMD_LABEL.search(label))
+        payloads[offset, size].listed_as(target)._replace(is_in_bundle=True)
+        for offset, size, target in stated
+        if target
     ]
-    return entries, max([position, *(offset + size for offset, size, _ in stated)])
+    return entries, max([end, *(offset + size for offset, size, _ in stated)])
 
 
-def _compressed(data: Region) -> tuple[list[Entry], int]:
+def _compressed(data: Region, scan: Scan, needs_kernels: bool) -> tuple[list[Entry], int]:
     version, method = _unpack(data, len(COMPRESSED_MAGIC), "<HH")
     if version not in _COMPRESSED_HEADERS or method not in _IS_ZSTD:
         raise TargetError(
@@ -82,13 +83,13 @@ def _compressed(data: Region) -> tuple[list[Entry], int]:
     start = 8 + struct.calcsize(_COMPRESSED_HEADERS[version])
     # Format 1 states no total, and ends where its stream does.
     stream = data.part(start, (total[0] if total else data.size) - start, "a compressed bundle")
-    inflated = Inflated(stream, _IS_ZSTD[method], _within("bytes", size, MAX_UNCOMPRESSED))
-    entries, _ = _plain(inflated)
+    inflated = Inflated(stream, _IS_ZSTD[method], scan.count_unpacked(size))
+    entries, _ = _plain(inflated, scan, needs_kernels)
     used = inflated.finish()
     return entries, total[0] if total else start + used
 
 
-def read_bundles(data: Region) -> Iterator[list[Entry]]:
+def read_bundles(data: Region, scan: Scan, needs_kernels: bool = False) -> Iterator[Group]:
     """Each of a row of bundles, which may have zeros between them."""
     position = 0
     while chunk := data.peek(position, len(MAGIC)):
@@ -98,10 +99,12 @@ def read_bundles(data: Region) -> Iterator[list[Entry]]:
             continue
         rest = data.part(position, data.size - position, "a bundle")
         if chunk.startswith(MAGIC):
-            entries, size = _plain(rest)
+            entries, size = _plain(rest, scan, needs_kernels)
         elif chunk.startswith(COMPRESSED_MAGIC):
-            entries, size = _compressed(rest)
+            entries, size = _compressed(rest, scan, needs_kernels)
         else:
             raise TargetError(f"byte {data.start + position} starts no bundle; the file is damaged")
         position += size
-        yield entries
+        if not entries:
+            scan.count_code_object()  # or a row of empty bundles would have no limit
+        yield Group(entries)

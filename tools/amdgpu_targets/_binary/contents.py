@@ -1,54 +1,91 @@
-"""What device code a file holds."""
+"""What device code one file holds."""
 
-import os
 from typing import NamedTuple
 
 from .._errors import TargetError
-from .._formats import elf
-from .._formats.code_object import CodeObject
+from .._formats import bitcode, coff, elf
 from .._formats.region import Region
-from . import bundle
-from .entry import Entry
-from .identity import processor_in_metadata
+from . import bundle, host, kpack, offloading
+from .entry import Entry, Group
+from .payload import read_entry
+from .scan import Scan
 
-HOST_FILE = "host file"
+CODE_OBJECT, BUNDLE, HOST_FILE, KPACK = "code object", "bundle", "host file", "kpack file"
+
+_MAGIC = (
+    *(elf.MAGIC, bundle.MAGIC, bundle.COMPRESSED_MAGIC),
+    *(kpack.MAGIC, offloading.MAGIC, bitcode.MAGIC, b"MZ"),
+)
+# Bitcode keeps its symbols' names at its end.
+_NAMES_IN_BITCODE = 8 << 20
+_HIP_IN_BITCODE = b"__hipRegisterFatBinary"
+
+
+class NoDeviceCodeError(TargetError):
+    """Bad input where the file was named, and no fault in a folder or an archive."""
 
 
 class Contents(NamedTuple):
     path: str
+    """With the archives that it is in, as if they were folders."""
     kind: str
-    """`code object`, `bundle` or `host file`."""
-    groups: list[list[Entry]]
-    """The entries of each bundle."""
+    groups: list[Group]
+    problem: str | None = None
+    """Why its device code could not be read."""
+    place: str = ""
+    """Where it is, or will be once its wheel is installed."""
+    reference: kpack.Reference | None = None
+    pack: kpack.Pack | None = None
+
+    @property
+    def entries(self) -> list[Entry]:
+        return [entry for group in self.groups for entry in group.entries]
 
 
-def parse_contents(path: str, file: Region) -> Contents:
+def may_hold_device_code(head: bytes) -> bool:
+    return head.startswith(_MAGIC) or coff.is_coff(Region.of(head))
+
+
+def _host_file(path: str, code: host.HostCode) -> Contents:
+    if code.groups or code.reference:
+        return Contents(path, HOST_FILE, code.groups, reference=code.reference)
+    if code.is_emptied:
+        raise NoDeviceCodeError(
+            "its .hip_fatbin section has no data; it was split into another file"
+        )
+    raise NoDeviceCodeError(
+        "it is a host file with no .hip_fatbin section or other device code; give its code objects"
+    )
+
+
+def parse_contents(path: str, file: Region, scan: Scan) -> Contents:
+    """Reads any file but a container."""
     head = file.peek(0, elf.HEADER_SIZE)
     if head.startswith((bundle.MAGIC, bundle.COMPRESSED_MAGIC)):
-        return Contents(path, "bundle", list(bundle.read_bundles(file)))
-    if not head.startswith(elf.MAGIC):
-        cause = "it is neither an ELF file nor an offload bundle" if head else "it is empty"
-        raise TargetError(f"{cause}; give a code object, a bundle, or a HIP program or library")
-    binary = CodeObject(file)
-    if binary.header.machine == elf.EM_AMDGPU:
-        entry = Entry.from_elf(binary.header, file.size, None, processor_in_metadata(binary))
-        return Contents(path, "code object", [[entry]])
-    if not (section := binary.find_section(".hip_fatbin")):
-        raise TargetError(
-            "it is a host ELF file with no .hip_fatbin section; give its code objects"
+        return Contents(path, BUNDLE, list(bundle.read_bundles(file, scan, needs_kernels=True)))
+    if head.startswith(offloading.MAGIC):
+        return Contents(path, BUNDLE, [offloading.read_offload_binaries(file, scan)])
+    if head.startswith(kpack.MAGIC):
+        pack = kpack.read_pack(file, scan)
+        return Contents(path, KPACK, list(map(Group, pack.values())), pack=pack)
+    if head.startswith(elf.MAGIC):
+        binary = elf.Elf(file)
+        if binary.header.machine != elf.EM_AMDGPU:
+            return _host_file(path, host.read_elf(binary, scan))
+        return Contents(
+            path, CODE_OBJECT, [Group([read_entry(file, None, scan, needs_kernels=True)])]
         )
-    if section.type == elf.SHT_NOBITS:
-        raise TargetError("its .hip_fatbin section has no data; it was split into another file")
-    bundles = bundle.read_bundles(binary.region(section, "the .hip_fatbin section"))
-    return Contents(path, HOST_FILE, list(bundles))
-
-
-def read_contents(path: str) -> Contents:
-    """Reads a code object, a row of bundles or a host ELF file."""
-    try:
-        if os.path.exists(path) and not os.path.isfile(path):
-            raise TargetError("it is not a regular file; name the files themselves")
-        with open(path, "rb") as file:
-            return parse_contents(path, Region(file, 0, os.path.getsize(path)))
-    except TargetError as error:
-        raise TargetError(f"{path}: {error}") from None
+    if coff.is_coff(file):
+        return _host_file(path, host.read_coff(file, scan))
+    if head.startswith(bitcode.MAGIC):
+        names = file.peek(max(0, file.size - _NAMES_IN_BITCODE), _NAMES_IN_BITCODE)
+        error = TargetError if _HIP_IN_BITCODE in names else NoDeviceCodeError
+        raise error("it is LLVM bitcode, as -flto gives; check the program that links it")
+    cause = (
+        "it is neither an ELF file nor another kind that holds device code"
+        if head
+        else "it is empty"
+    )
+    raise NoDeviceCodeError(
+        f"{cause}; give a code object, bundle, program, library, wheel or folder"
+    )

@@ -2,27 +2,29 @@
 
 from typing import NamedTuple
 
-from .._formats.code_object import code_object_version
-from .._formats.elf import Header
+from .._formats.resources import Resources
 from .._planning.match import best_match
-from .identity import target_id, why_not_loadable
+
+SPIRV = "amdgcnspirv"
 
 
 class Entry(NamedTuple):
     target_id: str
     """From the ELF flags, or from the label where there is no ELF."""
     label: str | None
-    """The target ID in a bundle's label."""
+    """The target ID under which a bundle, an embed or a kpack file lists it."""
     problem: str | None
     """Why no GPU can load it as it is."""
     code_object_version: int | None
     size: int
+    is_in_bundle: bool = False
+    kernels: tuple[Resources, ...] = ()
+    """Read only on request."""
 
-    @classmethod
-    def from_elf(cls, header: Header, size: int, label: str | None, name: str | None) -> "Entry":
-        header.check_size(size)
-        problem, version = why_not_loadable(header), code_object_version(header)
-        return cls(target_id(header, name), label, problem, version, size)
+    def listed_as(self, label: str) -> "Entry":
+        """The same bytes under another label."""
+        own = label if self.code_object_version is None else self.target_id
+        return self._replace(target_id=own, label=label)
 
     @property
     def is_alias(self) -> bool:
@@ -42,4 +44,12 @@ class Entry(NamedTuple):
     @property
     def serves(self) -> str:
         """The target ID that a GPU has to match. HIP picks by the label."""
-        return str(self.label) if self.is_alias else self.target_id
+        return str(self.label) if self.is_alias or self.is_mislabelled else self.target_id
+
+
+class Group(NamedTuple):
+    """Entries of which a GPU loads one."""
+
+    entries: list[Entry]
+    embed: str | None = None
+    """Its name, if it is an `amdgpu_cc_embed` and no bundle."""

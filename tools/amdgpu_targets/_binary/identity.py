@@ -1,9 +1,10 @@
 """Which GPU a code object is for, by the table."""
 
 import re
+from functools import cache
 
-from .._formats.code_object import OS_ABI_HSA, CodeObject, code_object_version, split_flags
-from .._formats.elf import ET_REL, Header
+from .._formats.code_object import CodeObject, code_object_version, split_flags
+from .._formats.elf import Header
 from .._ids.target_id import join_id
 from .._table.processor import Processor
 from .._table.table import table
@@ -12,29 +13,20 @@ _V3_BITS = {"xnack": 0x100, "sramecc": 0x200}
 _PROCESSOR_IN_TARGET = re.compile(r"-amd-amdhsa-(?:unknown)?-(gfx[a-z0-9-]{1,40})")
 
 
-def _processor(mach: int) -> Processor | None:
+@cache
+def processor_of(mach: int) -> Processor | None:
     return next((p for p in table().processors.values() if p.elf_mach == mach), None)
-
-
-def why_not_loadable(header: Header) -> str | None:
-    """What ROCr would refuse on any GPU."""
-    mach, _, generic_version = split_flags(header.flags)
-    known = _processor(mach)
-    if header.os_abi != OS_ABI_HSA:
-        return "is not built for HSA; build it for amdgcn-amd-amdhsa"
-    if header.type == ET_REL:
-        return "is not linked"
-    if known and generic_version < known.generic_version:
-        return f"has generic version {generic_version}; build it as code object version 6"
-    return None
 
 
 def target_id(header: Header, fallback: str | None) -> str:
     """The ID that the flags give. `fallback` names a processor whose number the table lacks."""
     mach, marks, _ = split_flags(header.flags)
-    known = _processor(mach)
+    known = processor_of(mach)
     if not known and (not fallback or fallback in table().processors):
         fallback = f"unknown-{mach:#04x}"
+    if known:
+        # A setting that cannot be chosen says nothing, though LLVM may mark it as on.
+        marks = {name: sign for name, sign in marks.items() if getattr(known, name) != "marked"}
     if code_object_version(header) < 4:
         # These have one bit for each setting, and no "any".
         names = known.settings if known else ()

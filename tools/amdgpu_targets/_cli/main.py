@@ -18,7 +18,7 @@ COMMANDS = {
     "target-id": "print the canonical form of a target ID",
     "features": "print a GPU's feature string",
     "detect": "print the GPUs of this machine, or of a tool's saved output",
-    "inspect": "print the target IDs inside a code object, bundle or host file",
+    "inspect": "print the target IDs or the kernels inside a file or folder",
     "check": "say whether built files run on given GPUs, and what to build if not",
     "audit": "compare the table with a clang",
     "completion": "print a script for a shell's tab completion",

@@ -64,14 +64,16 @@ class CodeObject(elf.Elf):
         except (AttributeError, KeyError, TypeError):
             raise TargetError("its metadata has a kernel with no symbol; it is damaged") from None
 
+    def most_kernels(self) -> int:
+        """No fewer than `kernels` has, and far quicker: it only counts a key in the metadata."""
+        return sum(note.count(b"\xa7.symbol") for note in self.notes(b"AMDGPU", _METADATA_NOTE))
+
     def descriptors(self, table_type: int = elf.SHT_SYMTAB) -> dict[str, elf.Symbol]:
         """The descriptors that a symbol table defines and does not hide, by kernel."""
         return {
             symbol.name.removesuffix(DESCRIPTOR_SUFFIX): symbol
-            for symbol in self.symbols(table_type)
+            for symbol in self.defined_globals(table_type)
             if symbol.name.endswith(DESCRIPTOR_SUFFIX)
-            and symbol.section != elf.SHN_UNDEF
-            and symbol.binding != elf.STB_LOCAL
         }
 
     def descriptor(self, symbol: elf.Symbol) -> Descriptor:

@@ -8,12 +8,14 @@ from functools import cached_property
 from typing import NamedTuple
 
 from .._errors import TargetError
-from .region import Region, truncated
+from .region import Region, check_apart, truncated
 
 MAGIC = b"\x7fELF"
 HEADER_SIZE = 64
 MAX_SECTIONS = 1_000_000
 MAX_TABLE_BYTES = 1 << 28
+_LONGEST_NAME = 256
+_MOST_SHARING = 64
 
 EM_AMDGPU = 224
 ET_REL = 1
@@ -37,9 +39,13 @@ class Header(NamedTuple):
     section_count: int
     names_index: int
 
+    @property
+    def table_end(self) -> int:
+        """Linkers put the section table last, so this is where a file ends."""
+        return self.section_offset + self.section_count * self.section_size
+
     def check_size(self, size: int) -> None:
-        """Linkers put the section table last, so a cut file loses it."""
-        if self.section_offset + self.section_count * self.section_size > size:
+        if self.table_end > size:
             raise truncated("an ELF section table")
 
 
@@ -86,7 +92,8 @@ def _rows(form: str, data: bytes) -> Iterator[tuple[int, ...]]:
 
 
 def _string_at(strings: bytes, offset: int) -> str:
-    return strings[offset : max(offset, strings.find(b"\0", offset))].decode(errors="replace")
+    end = strings.find(b"\0", offset)
+    return strings[offset : end if end >= 0 else None].decode(errors="replace")
 
 
 class Elf:
@@ -128,25 +135,42 @@ class Elf:
             raise TargetError(f"{what} has {region.size} bytes; the limit is {MAX_TABLE_BYTES}")
         return region.peek(0, region.size)
 
-    def find_section(self, name: str) -> Section | None:
-        if not self.sections:
-            return None
+    @cached_property
+    def _section_names(self) -> bytes:
         index = self.header.names_index
         strings = self.section(self.sections[0].link if index == SHN_XINDEX else index)
-        names, wanted = self._table(strings, "the ELF section names"), name.encode() + b"\0"
-        return next((s for s in self.sections if names.startswith(wanted, s.name_offset)), None)
+        return self._table(strings, "the ELF section names")
+
+    def name_of(self, section: Section) -> str:
+        """Its name, or the start of a very long one."""
+        name = self._section_names[section.name_offset : section.name_offset + _LONGEST_NAME]
+        return name.partition(b"\0")[0].decode(errors="replace")
+
+    def find_section(self, name: str) -> Section | None:
+        return next((s for s in self.sections if self.name_of(s) == name), None)
+
+    def _symbols(self, table_type: int, is_all: bool) -> Iterator[Symbol]:
+        table = next((s for s in self.sections if s.type == table_type), None)
+        if not table:
+            return
+        strings = self._table(self.section(table.link), "an ELF string table")
+        rows = _rows("<IBxHQQ", self._table(table, "an ELF symbol table"))
+        # Names may share their ends, but not so much that reading them all is slow.
+        budget = _MOST_SHARING * len(strings) + (1 << 20)
+        for offset, info, section, value, size in rows:
+            if is_all or (info >> 4 != STB_LOCAL and section != SHN_UNDEF):
+                name = _string_at(strings, offset)
+                if (budget := budget - len(name)) < 0:
+                    raise TargetError("its symbols' names overlap; it is damaged")
+                yield Symbol(name, info >> 4, info & 15, section, value, size)
 
     def symbols(self, table_type: int = SHT_SYMTAB) -> list[Symbol]:
         """The rows of `.symtab` or `.dynsym`, or none if the file lacks that table."""
-        table = next((s for s in self.sections if s.type == table_type), None)
-        if not table:
-            return []
-        strings = self._table(self.section(table.link), "an ELF string table")
-        rows = _rows("<IBxHQQ", self._table(table, "an ELF symbol table"))
-        return [
-            Symbol(_string_at(strings, name), info >> 4, info & 15, section, value, size)
-            for name, info, section, value, size in rows
-        ]
+        return list(self._symbols(table_type, is_all=True))
+
+    def defined_globals(self, table_type: int = SHT_SYMTAB) -> Iterator[Symbol]:
+        """The symbols that it defines and does not hide."""
+        return self._symbols(table_type, is_all=False)
 
     def relocations(self) -> Iterator[Relocation]:
         forms = {SHT_REL: "<Q4xI", SHT_RELA: "<Q4xI8x"}
@@ -156,8 +180,10 @@ class Elf:
                     yield Relocation(section.info, *row)
 
     def notes(self, owner: bytes, note_type: int) -> Iterator[bytes]:
-        for section in self.sections:
-            data = self._table(section, "an ELF note") if section.type == SHT_NOTE else b""
+        sections = [section for section in self.sections if section.type == SHT_NOTE]
+        check_apart((section.size for section in sections), self.file.size, "its ELF notes")
+        for section in sections:
+            data = self._table(section, "an ELF note")
             position = 0
             while position + 12 <= len(data):
                 name_size, size, found_type = struct.unpack_from("<III", data, position)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+from collections.abc import Iterable
 from typing import BinaryIO, NamedTuple
 
 from .._errors import TargetError
@@ -10,6 +11,12 @@ from .._errors import TargetError
 
 def truncated(what: str) -> TargetError:
     return TargetError(f"{what} runs past the end of the data; the file is truncated or damaged")
+
+
+def check_apart(sizes: Iterable[int], whole: int, what: str) -> None:
+    """Parts that overlap could have the same bytes read any number of times."""
+    if sum(sizes) > whole:
+        raise TargetError(f"{what} overlap, or run past the end; the file is truncated or damaged")
 
 
 class Region(NamedTuple):

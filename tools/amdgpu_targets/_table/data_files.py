@@ -13,6 +13,7 @@ from .schema import NAME
 
 _DATA = os.path.join(os.path.dirname(os.path.dirname(__file__)), "data")
 _LINE = re.compile(r"[ -~]+")
+_VERSION = re.compile(r"[12]?[0-9]\.[0-9]+")
 
 _FORMS = {
     "families.toml": Section({"current": dict}, {"retired": Each(NAME, [NAME])}),
@@ -36,10 +37,14 @@ _FORMS = {
     "products.toml": Each(NAME, Section({}, {"names": [str], "ryzen": [str], "pci_ids": [str]})),
     "rocm.toml": Section(
         {
-            "missed_by_hip": [NAME],
+            "missed_by_hip": Each(NAME, [_VERSION]),
+            "need_whole_labels": [_VERSION],
             "releases": Each(
-                re.compile(r"[12]?[0-9]\.[0-9]+"),
-                Section({"code_object_version": int, "generics": [NAME], "source": _LINE}),
+                _VERSION,
+                Section(
+                    {"code_object_version": int, "generics": [NAME], "source": _LINE},
+                    {"runtime_version": _VERSION, "spirv": bool},
+                ),
             ),
         }
     ),

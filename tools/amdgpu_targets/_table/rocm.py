@@ -26,6 +26,12 @@ class Release(NamedTuple):
     """The newest version that it loads."""
     generics: tuple[str, ...]
     source: str
+    runtime_version: tuple[int, ...] | None
+    """What rocminfo prints for it, where that is known."""
+    has_spirv: bool
+
+    def is_at_most(self, other: str) -> bool:
+        return _numbers(self.name) <= _numbers(other)
 
 
 def _numbers(name: str) -> tuple[int, ...]:
@@ -50,9 +56,13 @@ def releases() -> list[Release]:
     """The releases that changed what is loaded, oldest first."""
     result = []
     generics: tuple[str, ...] = ()
+    has_spirv = False
     for name, entry in _data()["releases"].items():
         generics += tuple(entry["generics"])
-        result.append(Release(name, entry["code_object_version"], generics, entry["source"]))
+        has_spirv = entry.get("spirv", has_spirv)
+        runtime = _numbers(entry["runtime_version"]) if "runtime_version" in entry else None
+        version = entry["code_object_version"]
+        result.append(Release(name, version, generics, entry["source"], runtime, has_spirv))
     return result
 
 
@@ -60,6 +70,17 @@ def releases() -> list[Release]:
 def missed_by_hip() -> tuple[str, ...]:
     """The GPUs whose generic some HIP release does not find in a bundle."""
     return tuple(_data()["missed_by_hip"])
+
+
+def hip_refusals(gpu: str, is_under_gpu_name: bool) -> list[str] | None:
+    """The HIP releases that miss a GPU's generic in a bundle, or None if none is thought to.
+
+    The generic is listed under its own name, or under the GPU's without all of its settings.
+    """
+    found: list[str] | None = (
+        _data()["need_whole_labels"] if is_under_gpu_name else _data()["missed_by_hip"].get(gpu)
+    )
+    return found
 
 
 def rocm_since(generic: str) -> str | None:

@@ -1,0 +1,100 @@
+"""Which of some alternatives a GPU loads, or why it loads none."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from .._binary.entry import SPIRV, Entry
+from .._clang import OLDEST_LLVM
+from .._detect.gpu import Gpu
+from .._ids.target_id import Settings, combinations, join_id, split_id
+from .._planning.match import best_match, generic_of, parse_isa
+from .._table.processor import SETTINGS
+from .._table.rocm import Release
+from .._table.table import table
+from .runtime import objections
+
+
+class Outcome(NamedTuple):
+    code_objects: Sequence[str] = ()
+    """What it loads: several only if that depends on its mode."""
+    cause: str | None = None
+    notes: Sequence[str] = ()
+    to_add: Sequence[str] = ()
+    """Selectors that would serve it."""
+    flags: Sequence[str] = ()
+    """Other build flags that it needs."""
+    is_absent: bool = False
+    """Whether there is nothing at all for its processor."""
+
+
+def fault_of(entry: Entry) -> str | None:
+    """Why no GPU can use an entry."""
+    if entry.is_mislabelled:
+        return f"the entry labelled {entry.label} holds a code object for {entry.target_id}"
+    return f"the {entry.target_id} code {entry.problem}" if entry.problem else None
+
+
+def _none_is_near(name: str, entries: Sequence[Entry]) -> Outcome:
+    wanted = [name, *filter(None, [generic_of(name)])]
+    for entry in entries:
+        if entry.target_id.partition(":")[0] in wanted:
+            listed = (e.serves.partition(":")[0] for e in entries if e.target_id == entry.target_id)
+            narrowed = (
+                f"the {entry.target_id} code is listed only for {', '.join(dict.fromkeys(listed))}"
+            )
+            return Outcome(cause=fault_of(entry) or narrowed, to_add=[name])
+    cause = f"no code object is for {' or '.join(wanted)}"
+    if not (known := table().processors.get(name)):
+        cause += "; the table lacks it, so add it with amdgpu.gpu"
+    elif known.llvm_since > OLDEST_LLVM:
+        since = min(table().processors[n].llvm_since for n in wanted)
+        cause += f"; building one needs LLVM {since}" if since > OLDEST_LLVM else ""
+    return Outcome(cause=cause, to_add=[name], is_absent=True)
+
+
+def _settings_differ(
+    name: str, missed: list[Settings], near: list[str], used: list[str]
+) -> Outcome:
+    settings = [split_id(text)[1] for text in near]
+    differing = [s for s in used if any(o.get(s, missed[0][s]) != missed[0][s] for o in settings)]
+    cause = f"{join_id(name, missed[0])} cannot load {' or '.join(near)}"
+    cause += f", whose {' or '.join(differing)} setting differs" if differing else ""
+    # With the same settings as the others, the new ones can share their bundle.
+    return Outcome(cause=cause, to_add=[join_id(name, {s: m[s] for s in used}) for m in missed])
+
+
+def _loading(picked: Sequence[Entry], gpu: Gpu, rocm: Release | None) -> Outcome:
+    """A runtime does not fall back on another entry when the one that it picks fails."""
+    if fault := next(filter(None, map(fault_of, picked)), None):
+        return Outcome(cause=fault)
+    found = [objection for entry in picked for objection in objections(entry, gpu, rocm)]
+    if certain := [objection for objection in found if objection.is_certain]:
+        flags = [objection.flag for objection in certain if objection.flag]
+        to_add = [split_id(gpu.target_id)[0]] if flags or picked[0].target_id == SPIRV else []
+        return Outcome(cause=certain[0].text, to_add=to_add, flags=flags)
+    code_objects = dict.fromkeys(entry.target_id for entry in picked)
+    return Outcome(list(code_objects), notes=list(dict.fromkeys(o.text for o in found)))
+
+
+def serve(gpu: Gpu, entries: Sequence[Entry], rocm: Release | None) -> Outcome:
+    """A GPU whose settings are not known has to be served in each mode."""
+    name, fixed = split_id(gpu.target_id)
+    offered = [(entry.serves, entry) for entry in entries]
+    labels = dict.fromkeys(label for label, _ in offered)
+    near = [label for label in labels if label.partition(":")[0] in (name, generic_of(name))]
+    used = [s for s in SETTINGS if any(f":{s}" in label for label in near)]
+    open_settings = [s for s in used if s not in fixed]
+    modes: list[Settings] = [{**fixed, **m} for m in combinations(open_settings, ("-", "+"))]
+
+    fallback = SPIRV if SPIRV in labels else None
+    matches = [best_match(join_id(name, mode), near) or fallback for mode in modes]
+    if missed := [mode for mode, match in zip(modes, matches, strict=True) if not match]:
+        if valid := [label for label in near if parse_isa(label)]:
+            outcome = _settings_differ(name, missed, valid, used)
+        else:
+            outcome = _none_is_near(name, entries)
+        return outcome._replace(flags=["policy=exact"] if gpu.loads_no_generics else [])
+    picked = [
+        entry for match in dict.fromkeys(matches) for label, entry in offered if label == match
+    ]
+    return _loading(picked, gpu, rocm)

@@ -1,0 +1,139 @@
+"""Walks what was named, through folders and archives, to the files that hold device code."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple
+from zipfile import ZipInfo
+
+from .._errors import TargetError
+from .._formats.region import Region
+from . import containers
+from .contents import Contents, NoDeviceCodeError, may_hold_device_code, parse_contents
+from .scan import LimitError, Scan, within
+from .split import UNPACKED, Packs
+
+FOLDER, ZIP, ARCHIVE, UNREADABLE = "folder", "zip file", "static archive", "unreadable file"
+MAX_NESTING = 4
+
+# Models and data are often zip files too, so one among other files is opened only by such a name.
+_ZIP_SUFFIXES = (".whl", ".zip")
+_ARCHIVE_MAGIC = (containers.ARCHIVE_MAGIC, containers.THIN_ARCHIVE_MAGIC)
+
+
+class Named(NamedTuple):
+    """A file or folder that the user named."""
+
+    path: str
+    kind: str
+    files: list[Contents]
+    """Itself, or for a container those of its files that hold device code."""
+
+    @property
+    def is_container(self) -> bool:
+        return self.kind in (FOLDER, ZIP, ARCHIVE)
+
+
+def _printable(path: str) -> str:
+    return path if path.isprintable() else "".join(c if c.isprintable() else "?" for c in path)
+
+
+def _container_kind(head: bytes) -> str | None:
+    if head.startswith(_ARCHIVE_MAGIC):
+        return ARCHIVE
+    return ZIP if head.startswith(containers.ZIP_MAGIC) else None
+
+
+def _is_worth_reading(path: str, head: bytes) -> bool:
+    kind = _container_kind(head)
+    if kind == ZIP:
+        return path.lower().endswith(_ZIP_SUFFIXES)
+    return bool(kind) or may_hold_device_code(head)
+
+
+class _Walk:
+    """Collects the files of one thing that was named."""
+
+    def __init__(self, scan: Scan) -> None:
+        self.scan = scan
+        self.files: list[Contents] = []
+
+    @contextmanager
+    def _one_of_many(self, path: str) -> Iterator[None]:
+        """A file that cannot be read is kept as such, so that no answer passes over it."""
+        try:
+            yield
+        except NoDeviceCodeError:
+            pass
+        except LimitError as error:
+            error.path = error.path or path
+            raise
+        except (TargetError, OSError) as error:
+            cause = error.strerror if isinstance(error, OSError) else str(error)
+            self.files.append(Contents(_printable(path), UNREADABLE, [], cause))
+
+    def read(self, path: str, place: str, file: Region, depth: int = 0) -> str:
+        """Adds a file or its members, and returns its kind."""
+        head = file.peek(0, 8)
+        if not (kind := _container_kind(head)):
+            contents = parse_contents(_printable(path), file, self.scan)
+            self.files.append(contents._replace(place=place))
+            return contents.kind
+        within("archives inside each other", depth + 1, MAX_NESTING)
+        if head == containers.THIN_ARCHIVE_MAGIC:
+            raise TargetError("it is a thin archive, which holds only names; give its object files")
+        if kind == ZIP:
+            archive = containers.Zip(file)
+            for member in archive.members:
+                self._zip_member(f"{path}/{member.filename}", archive, member, depth + 1)
+        else:
+            for name, data in containers.archive_members(file):
+                self.scan.count_file(f"{path}/{name}")
+                self._member(f"{path}/{name}", place, data, depth + 1)
+        return kind
+
+    def _member(self, path: str, place: str, file: Region, depth: int) -> None:
+        with self._one_of_many(path):
+            if _is_worth_reading(path, file.peek(0, 64)):
+                self.read(path, place, file, depth)
+
+    def _zip_member(self, path: str, archive: containers.Zip, member: ZipInfo, depth: int) -> None:
+        self.scan.count_file(path)
+        with self._one_of_many(path):
+            if _is_worth_reading(path, archive.head(member, 64)):
+                self.scan.count_unpacked(member.file_size)
+                with self.scan.spooled(archive.chunks(member)) as file:
+                    self.read(path, f"{UNPACKED}/{member.filename}", file, depth)
+
+    def on_disk(self, path: str) -> list[Contents]:
+        with self._one_of_many(path), open(path, "rb") as file:
+            region = Region(file, 0, os.path.getsize(path))
+            self._member(path, os.path.realpath(path), region, 0)
+        return self.files
+
+    def named(self, path: str) -> str:
+        if os.path.isdir(path):
+            for found in containers.folder_files(path, self.scan):
+                self.on_disk(found)
+            return FOLDER
+        if os.path.exists(path) and not os.path.isfile(path):
+            raise TargetError("it is not a regular file or a folder; save it to a file first")
+        self.scan.count_file(path)
+        with open(path, "rb") as file:
+            return self.read(path, os.path.realpath(path), Region(file, 0, os.path.getsize(path)))
+
+
+def read_files(paths: Sequence[str], scan: Scan) -> list[Named]:
+    named = []
+    for path in paths:
+        walk = _Walk(scan)
+        try:
+            named.append(Named(path, walk.named(path), walk.files))
+        except TargetError as error:
+            where = error.path if isinstance(error, LimitError) and error.path else path
+            raise TargetError(f"{_printable(where)}: {error}") from None
+
+    files = [file for item in named for file in item.files]
+    packs = Packs(files, lambda path: _Walk(scan).on_disk(path))
+    named = [item._replace(files=list(map(packs.joined, item.files))) for item in named]
+    return [item._replace(files=[f for f in item.files if not packs.is_taken(f)]) for item in named]
