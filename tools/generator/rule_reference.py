@@ -11,7 +11,14 @@ from pathlib import Path
 
 from generator.markdown import table
 
-_PUBLIC_FILES = ("defs.bzl", "embed.bzl", "providers.bzl", "toolchain.bzl", "extensions.bzl")
+_PUBLIC_FILES = (
+    "defs.bzl",
+    "hip.bzl",
+    "embed.bzl",
+    "providers.bzl",
+    "toolchain.bzl",
+    "extensions.bzl",
+)
 _EMPTY = {"int_list": "[]", "string": '""', "int": "0", "string_list": "[]", "label_list": "[]"}
 
 

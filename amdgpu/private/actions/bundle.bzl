@@ -8,6 +8,8 @@ visibility("//...")
 HOST_LABEL = "host-x86_64-unknown-linux-gnu-"
 DEVICE_LABEL = "hipv4-amdgcn-amd-amdhsa--"
 
+COMPRESS_OPTIONS = ["--type=o", "--bundle-align=4096", "--compress"]
+
 NO_BUNDLER = "`compress` needs clang-offload-bundler; install it beside the compiler (clang-tools on Debian and conda-forge)"
 
 def write_bundle(actions, *, script, entries, output):
@@ -56,7 +58,7 @@ def write_compressed_bundle(actions, *, toolchain, entries, output):
       output: The bundle.
     """
     env, objcopy = bundler_environment(actions, output.basename)
-    args = actions.args().add_all(["--type=o", "--bundle-align=4096", "--compress"])
+    args = actions.args().add_all(COMPRESS_OPTIONS)
     args.add_joined([HOST_LABEL] + [DEVICE_LABEL + name for name in entries], join_with = ",", format_joined = "--targets=%s")
     args.add_all(["/dev/null"] + [file.path for file in entries.values()], format_each = "--input=%s")
     run_llvm(

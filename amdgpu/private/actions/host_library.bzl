@@ -26,6 +26,32 @@ def linking_context_of(label, **kwargs):
     """Returns a linking context of one input, given the arguments of `create_linker_input`."""
     return cc_common.create_linking_context(linker_inputs = depset([cc_common.create_linker_input(owner = label, **kwargs)]))
 
+def library_of_objects(host, name, objects, compiled, *, alwayslink, is_static):
+    """Builds a library, as `cc_library` would from the same object files.
+
+    Args:
+      host: What `host_tools` returned.
+      name: The library's name.
+      objects: Position-independent object files.
+      compiled: A list of `CcCompilationOutputs` with more of them.
+      alwayslink: As in `cc_library`.
+      is_static: Whether it has no shared form.
+
+    Returns:
+      A list of its linking context, and a list of its archive. Both are empty if it has no code.
+    """
+    if not objects and not compiled:
+        return [], []
+    own = cc_common.create_compilation_outputs(objects = depset(objects), pic_objects = depset(objects))
+    context, linked = cc_common.create_linking_context_from_compilation_outputs(
+        name = name,
+        compilation_outputs = cc_common.merge_compilation_outputs(compilation_outputs = [own] + compiled),
+        alwayslink = alwayslink,
+        disallow_dynamic_library = is_static,
+        **host
+    )
+    return [context], [linked.library_to_link.pic_static_library or linked.library_to_link.static_library]
+
 def unexported_library(host, label, **compile_arguments):
     """Builds a library whose symbols no program or shared library exports.
 

@@ -16,6 +16,8 @@ DEVICE_TARGET = str(Label("//amdgpu/private:device_target"))
 
 HOST = {DEVICE_TARGET: ""}
 
+to_host = transition(implementation = lambda _settings, _attr: HOST, inputs = [], outputs = [DEVICE_TARGET])
+
 def device_configuration(code_object, requires):
     """Builds the output of a transition.
 

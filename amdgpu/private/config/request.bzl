@@ -88,6 +88,15 @@ def _arguments(attr, flag, policy, rocm, never_fold):
         "selection": selection,
     }
 
+def _rule_arguments(ctx, never_fold):
+    policy, rocm = ctx.attr._policy[BuildSettingInfo].value, ctx.attr._rocm[BuildSettingInfo].value
+    return _arguments(ctx.attr, ctx.attr._switch[SwitchInfo].selection, policy, rocm, never_fold)
+
+def folded_plan(ctx):
+    """Returns the plan with generics of a rule that `plan_request` takes, or None if its policy is `exact`."""
+    arguments = _rule_arguments(ctx, never_fold = False)
+    return make_plan(compiler = ctx.attr._compiler[CompilerInfo].compiler, **arguments)[0] if arguments["policy"] == "generic" else None
+
 def plan_request(ctx, label, never_fold = False):
     """Plans a rule with `REQUEST_ATTRS` and `PLANNER_ATTRS`, or fails.
 
@@ -99,8 +108,7 @@ def plan_request(ctx, label, never_fold = False):
     Returns:
       The plan.
     """
-    policy, rocm = ctx.attr._policy[BuildSettingInfo].value, ctx.attr._rocm[BuildSettingInfo].value
-    arguments = _arguments(ctx.attr, ctx.attr._switch[SwitchInfo].selection, policy, rocm, never_fold)
+    arguments = _rule_arguments(ctx, never_fold)
     plan, error = make_plan(compiler = ctx.attr._compiler[CompilerInfo].compiler, **arguments)
     if error:
         fail(error)
@@ -124,3 +132,11 @@ split_by_code_object = transition(
     inputs = [FAMILIES, _POLICY, _ROCM],
     outputs = [DEVICE_TARGET],
 )
+
+def _split_by_gpu_impl(settings, attr):
+    # A library that is a dep of device code stays with that code's GPU.
+    if settings[DEVICE_TARGET]:
+        return {"": {DEVICE_TARGET: settings[DEVICE_TARGET]}}
+    return _configurations(settings, attr, never_fold = True)
+
+split_by_gpu = transition(implementation = _split_by_gpu_impl, inputs = [DEVICE_TARGET, FAMILIES, _POLICY, _ROCM], outputs = [DEVICE_TARGET])

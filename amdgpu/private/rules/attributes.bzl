@@ -20,7 +20,7 @@ CC_ATTRS = {
 }
 
 def _expanded(ctx, attribute):
-    targets = ctx.attr.additional_linker_inputs + ctx.attr.hdrs + getattr(ctx.attr, "additional_compiler_inputs", [])
+    targets = [target for name in ["additional_compiler_inputs", "additional_linker_inputs", "hdrs"] for target in getattr(ctx.attr, name, [])]
     return [
         ctx.expand_make_variables(attribute, ctx.expand_location(text, depset(targets).to_list()), {}) if "$" in text else text
         for text in getattr(ctx.attr, attribute)
@@ -48,8 +48,16 @@ def read_defines(ctx, attribute):
         defines += words
     return defines
 
-def _folders(ctx, relative):
-    """A folder of this repository, among the sources and among the generated files."""
+def own_folders(ctx, relative):
+    """Finds a folder of the rule's repository.
+
+    Args:
+      ctx: The rule's context.
+      relative: The folder, from the root of the repository.
+
+    Returns:
+      Its path among the sources, and among the generated files.
+    """
     root = ctx.label.workspace_root
 
     # With --experimental_sibling_repository_layout, each repository has its own bin folder.
@@ -58,7 +66,7 @@ def _folders(ctx, relative):
 
 def include_folders(ctx):
     """Returns the folders of `includes`."""
-    return [folder for include in _expanded(ctx, "includes") for folder in _folders(ctx, paths.join(ctx.label.package, include))]
+    return [folder for include in _expanded(ctx, "includes") for folder in own_folders(ctx, paths.join(ctx.label.package, include))]
 
 def compilation_context(ctx, private_headers, inherited):
     """Gathers what a library's sources are compiled with.
@@ -75,7 +83,7 @@ def compilation_context(ctx, private_headers, inherited):
         "defines": read_defines(ctx, "defines"),
         "headers": ctx.files.hdrs + ctx.files.textual_hdrs + private_headers,
         "includes": [],
-        "quote_includes": _folders(ctx, "."),
+        "quote_includes": own_folders(ctx, "."),
         "system_includes": include_folders(ctx),
     }
     return merged_context(own, inherited)

@@ -2,7 +2,7 @@
 
 load("//amdgpu:target_map.bzl", "AUDITED_LLVM")
 load("//amdgpu/private:public_providers.bzl", "AmdgpuToolchainInfo")
-load("//amdgpu/private/config:device_target.bzl", "DEVICE_TARGET", "HOST")
+load("//amdgpu/private/config:device_target.bzl", "to_host")
 load("//amdgpu/private/config:switch.bzl", "unless_off")
 load("//amdgpu/private/model:plan.bzl", "release_processors")
 load(":type.bzl", "TOOLCHAIN_TYPE")
@@ -11,9 +11,6 @@ load(":type.bzl", "TOOLCHAIN_TYPE")
 visibility("public")
 
 OFF = "device code is off, because --@amdgpu_targets//:families is none"
-
-# Without this, an LLVM built from source would be built again for every code object.
-_to_host = transition(implementation = lambda _settings, _attr: HOST, inputs = [], outputs = [DEVICE_TARGET])
 
 def _folder_of(files, ending):
     """The folder under which one of `files` is `ending`, or None."""
@@ -74,7 +71,8 @@ amdgpu_tools = rule(
         "problem": attr.string(),
         "processors": attr.string_list(),
     },
-    cfg = _to_host,
+    # Without this, an LLVM built from source would be built again for every code object.
+    cfg = to_host,
 )
 
 def amdgpu_toolchain(

@@ -1,0 +1,9 @@
+"""Single-source HIP: kernels and the host code that launches them, in the same files."""
+
+load("//amdgpu/private/hip:macros.bzl", _hip_binary = "hip_binary", _hip_library = "hip_library", _hip_test = "hip_test")
+load("//amdgpu/private/hip:rocm_library.bzl", _rocm_library = "rocm_library")
+
+hip_library = _hip_library
+hip_binary = _hip_binary
+hip_test = _hip_test
+rocm_library = _rocm_library

@@ -1,0 +1,199 @@
+"""The actions that build the device half of HIP sources."""
+
+load("//amdgpu/private/actions:command.bzl", "contexts_as_json", "library_options", "units_as_json")
+load("//amdgpu/private/actions:compile.bzl", "depfile_options", "unit_arguments", "unit_inputs")
+load("//amdgpu/private/actions:device_libs.bzl", "shipped_isa_library")
+load("//amdgpu/private/actions:link.bzl", "LINK_OPTIONS", "code_generation")
+load("//amdgpu/private/actions:run.bzl", "run_build_tool", "run_llvm")
+load("//amdgpu/private/model:target_id.bzl", "target_id")
+load("//amdgpu/private/toolchain:type.bzl", "TOOLCHAIN_TYPE")
+
+visibility("//...")
+
+def run_hip_step(actions, toolchain, support, step, request, to_json, *, tools = [], **kwargs):
+    """Declares a step of the build tool that may run clang. The arguments are as for `run_build_tool`."""
+    run_build_tool(
+        actions,
+        support.tool,
+        step,
+        request,
+        to_json,
+        tools = [toolchain.clang, toolchain.compiler_files] + tools,
+        execution_requirements = toolchain.execution_requirements,
+        toolchain = TOOLCHAIN_TYPE,
+        **kwargs
+    )
+
+def compile_for_one_gpu(actions, *, toolchain, target, unit, stem):
+    """Declares the compile of a source to a code object, which is what plain clang runs for each GPU.
+
+    Args:
+      actions: `ctx.actions`.
+      toolchain: `AmdgpuToolchainInfo`.
+      target: `DeviceTargetInfo`.
+      unit: What `compile_unit` returned.
+      stem: The output's name, without extension.
+
+    Returns:
+      A struct of `unit`, `output` and `depfile`.
+    """
+    output, depfile = actions.declare_file(stem + ".hsaco"), actions.declare_file(stem + ".d")
+    last = actions.args().add_all(depfile_options(depfile)).add_all(["-x", "hip", "-c", unit.source, "-o", output])
+    run_llvm(
+        actions,
+        toolchain,
+        toolchain.clang,
+        arguments = unit_arguments(actions, unit, target) + [last],
+        inputs = unit_inputs(unit),
+        outputs = [output, depfile],
+        tools = [toolchain.lld, toolchain.compiler_files],
+        mnemonic = "HipCompile",
+        progress_message = "Compiling %s for %s" % (unit.source.short_path, target.id),
+    )
+    return struct(unit = unit, output = output, depfile = depfile)
+
+def _relocatable_as_json(request):
+    contexts, compile = {}, request.compile
+    return json.encode({
+        "clang": request.clang,
+        "id": request.id,
+        "label": request.label,
+        "options": library_options(compile.unit.libraries) + depfile_options(compile.depfile.path) + ["-emit-llvm", "-c"],
+        "output": compile.output.path,
+        "unit": units_as_json([compile], contexts)[0],
+    } | {"contexts": contexts_as_json(contexts)})
+
+def compile_relocatable(actions, *, toolchain, support, label, target, unit, stem):
+    """Declares the compile of a source to bitcode, for a device link.
+
+    Args:
+      actions: `ctx.actions`.
+      toolchain: `AmdgpuToolchainInfo`.
+      support: `HipSupportInfo`.
+      label: The library, for messages.
+      target: `DeviceTargetInfo`.
+      unit: What `compile_unit` returned.
+      stem: The output's name, without extension.
+
+    Returns:
+      A struct of `unit`, `output` and `depfile`.
+    """
+    compile = struct(unit = unit, output = actions.declare_file(stem + ".bc"), depfile = actions.declare_file(stem + ".d"))
+    run_hip_step(
+        actions,
+        toolchain,
+        support,
+        "hip_relocatable",
+        struct(clang = toolchain.clang.executable.path, compile = compile, id = target.id, label = label),
+        _relocatable_as_json,
+        inputs = unit_inputs(unit),
+        outputs = [compile.output, compile.depfile],
+        mnemonic = "HipCompile",
+        progress_message = "Compiling %s for %s" % (unit.source.short_path, target.id),
+    )
+    return compile
+
+def link_device_code(actions, *, toolchain, support, build, name, compiles, copts, linkopts, is_final):
+    """Declares the device link for one GPU.
+
+    Args:
+      actions: `ctx.actions`.
+      toolchain: `AmdgpuToolchainInfo`.
+      support: `HipSupportInfo`.
+      build: `DeviceBuildInfo`.
+      name: Starts the names of the outputs.
+      compiles: What `compile_relocatable` returned for each source, of this target and of its deps.
+      copts: Compiler options, of which the last `-O` counts.
+      linkopts: Options for ld.lld.
+      is_final: Whether it is a program's link, after which nothing can define a missing symbol.
+
+    Returns:
+      A struct of `file`, `generated` (the folder of the object files that LTO wrote) and `compiles`.
+    """
+    output, generated = actions.declare_file(name + ".hsaco"), actions.declare_directory(name + ".lto")
+    lto, inputs = code_generation(actions, toolchain = toolchain, build = build, objects = depset([each.output for each in compiles]), copts = copts)
+    last = ["--plugin-opt=-amdgpu-internalize-symbols", "--lto-obj-path=%s/lto.o" % generated.path, "-o", output.path]
+    run_llvm(
+        actions,
+        toolchain,
+        toolchain.lld if is_final else support.scripts["link_if_complete.sh"],
+        arguments = ([] if is_final else [output.path, toolchain.lld.executable.path]) + LINK_OPTIONS + [lto] + linkopts + last,
+        inputs = inputs,
+        outputs = [output, generated],
+        tools = [toolchain.lld, toolchain.files],
+        mnemonic = "HipDeviceLink",
+        progress_message = "Linking %s for %s" % (name.removesuffix(".code"), build.target.id),
+    )
+    return struct(file = output, generated = generated, compiles = compiles)
+
+def _group_as_json(request):
+    contexts = {}
+    members = [
+        {
+            "bin_dir": member.bin_dir,
+            "generic_libraries": library_options([request.generic_isa if file == member.isa else file for file in member.unit.libraries]),
+            "id": member.id,
+            "libraries": library_options(member.unit.libraries),
+            "unit": units_as_json([struct(unit = member.unit, output = None, depfile = None)], contexts)[0],
+        }
+        for member in request.members
+    ]
+    return json.encode({
+        "clang": request.clang,
+        "contexts": contexts_as_json(contexts),
+        "generic": request.generic,
+        "groups": request.groups.path,
+        "label": request.label,
+        "leader": request.leader,
+        "members": members,
+        "output": request.output.path,
+    })
+
+def compile_shared(actions, *, toolchain, support, label, generic, members, stem):
+    """Declares the compiles of a source for GPUs that may share one. See _build/hip_group.py.
+
+    Args:
+      actions: `ctx.actions`.
+      toolchain: `AmdgpuToolchainInfo`.
+      support: `HipSupportInfo`.
+      label: The library, for messages.
+      generic: `DeviceTargetInfo` of the generic that all of them have.
+      members: For each GPU, a struct of `id`, `unit`, `isa` and `bin_dir`.
+      stem: Starts the names of the outputs.
+
+    Returns:
+      One folder for each GPU.
+    """
+    groups = actions.declare_file("%s.%s.json" % (stem, target_id.in_label(generic.id)))
+    isa, source = shipped_isa_library(toolchain, generic.processor), members[0].unit.source.short_path
+    inputs = depset([isa], transitive = [unit_inputs(member.unit) for member in members])
+    request = dict(clang = toolchain.clang.executable.path, generic = generic.id, generic_isa = isa, groups = groups, label = label, members = members)
+    run_hip_step(
+        actions,
+        toolchain,
+        support,
+        "hip_group",
+        struct(leader = None, output = groups, **request),
+        _group_as_json,
+        inputs = inputs,
+        outputs = [groups],
+        mnemonic = "HipGroup",
+        progress_message = "Comparing %s among the GPUs of %s" % (source, generic.id),
+    )
+    folders = []
+    for member in members:
+        folders.append(actions.declare_directory("%s.%s" % (stem, target_id.in_label(member.id))))
+        run_hip_step(
+            actions,
+            toolchain,
+            support,
+            "hip_compile",
+            struct(leader = member.id, output = folders[-1], **request),
+            _group_as_json,
+            inputs = depset([groups], transitive = [inputs]),
+            outputs = folders[-1:],
+            tools = [toolchain.lld],
+            mnemonic = "HipCompileShared",
+            progress_message = "Compiling %s for %s" % (source, member.id),
+        )
+    return folders

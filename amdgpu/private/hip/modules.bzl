@@ -1,0 +1,77 @@
+"""Decides what goes into each bundle of a HIP target. A bundle with its host halves is a module."""
+
+load("//amdgpu/private/actions:device_libs.bzl", "shipped_isa_library")
+load("//amdgpu/private/config:device_target.bzl", "device_target_info")
+load("//amdgpu/private/model:table.bzl", "TABLE")
+load("//amdgpu/private/model:target_id.bzl", "target_id")
+load(":device_actions.bzl", "compile_shared")
+load(":host_actions.bzl", "device_code")
+
+visibility("//...")
+
+def sharing_groups(toolchain, folded_plan, halves):
+    """Finds the GPUs that may share compiles.
+
+    Args:
+      toolchain: `AmdgpuToolchainInfo`.
+      folded_plan: The plan that a device library would have, or None under the policy `exact`.
+      halves: A dict from each GPU's target ID to its `HipDeviceInfo`.
+
+    Returns:
+      Pairs of a generic's `DeviceTargetInfo` and the target IDs of two or more GPUs.
+    """
+    groups, taken = [], {}
+    for code_object, names in folded_plan.serves.items() if folded_plan else []:
+        name, settings = target_id.split(code_object)
+        generic = TABLE.processors[name]
+        gpus = [target_id.join(gpu, settings) for gpu in names]
+        gpus = [gpu for gpu in gpus if gpu in halves and gpu not in taken]
+
+        # Sharing must never cost a GPU its program, so it needs a generic that a released ROCm loads.
+        if len(gpus) > 1 and generic.rocm_since and shipped_isa_library(toolchain, generic):
+            first = halves[gpus[0]].build.target
+            groups.append((device_target_info(code_object, first.wave, first.version), gpus))
+            taken |= {gpu: None for gpu in gpus}
+    return groups
+
+def code_of_source(actions, *, toolchain, support, label, halves, groups, source, stem):
+    """Declares the shared compiles of a source without `rdc`, and picks the others from the GPUs' own.
+
+    Args:
+      actions: `ctx.actions`.
+      toolchain: `AmdgpuToolchainInfo`.
+      support: `HipSupportInfo`.
+      label: The library, for messages.
+      halves: A dict from each GPU's target ID to its `HipDeviceInfo`.
+      groups: What `sharing_groups` returned.
+      source: The file.
+      stem: Starts the names of the outputs.
+
+    Returns:
+      What `device_code` returns.
+    """
+    compiles = {gpu: half.compiles[source.short_path] for gpu, half in halves.items()}
+    own, shared = {gpu: (each.output, each.depfile) for gpu, each in compiles.items()}, []
+    for generic, gpus in groups:
+        members = [struct(id = gpu, unit = compiles[gpu].unit, isa = halves[gpu].build.isa_library, bin_dir = halves[gpu].bin_dir) for gpu in gpus]
+        shared += compile_shared(actions, toolchain = toolchain, support = support, label = label, generic = generic, members = members, stem = stem)
+        for gpu in gpus:
+            own.pop(gpu)
+    return device_code(
+        gpus = halves.keys(),
+        targets = {gpu: half.build.target for gpu, half in halves.items()} | {generic.id: generic for generic, _ in groups},
+        own = own,
+        shared = shared,
+        compiles = {gpu: [struct(unit = each.unit, output = None, depfile = None)] for gpu, each in compiles.items()},
+    )
+
+def code_of_device_link(halves):
+    """Returns the `device_code` of a target with `rdc`, given each GPU's `HipDeviceInfo`."""
+    linked = {gpu: half.linked for gpu, half in halves.items() if half.linked}
+    return device_code(
+        gpus = linked.keys(),
+        targets = {gpu: halves[gpu].build.target for gpu in linked},
+        own = {gpu: (link.file, None) for gpu, link in linked.items()},
+        compiles = {gpu: link.compiles for gpu, link in linked.items()},
+        generated = {gpu: link.generated for gpu, link in linked.items()},
+    )

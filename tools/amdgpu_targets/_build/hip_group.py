@@ -1,0 +1,56 @@
+"""Finds the GPUs for which a HIP source is the same program.
+
+The source is preprocessed under each GPU's own name. Only digests are kept: the text has megabytes.
+The output is a JSON list of groups, each a list of target IDs whose first does the compile.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import re
+from typing import Any
+
+from .hip_units import Member, members_of
+from .units import run_clang
+
+# These tell GPUs apart after preprocessing, so equal text would not mean an equal program.
+_ASKS_LATER = (
+    b"__builtin_amdgcn_processor_is",
+    b"__builtin_amdgcn_is_invocable",
+    b"__oclc_ISA_version",
+    b".amdgcn.gfx_generation",
+    b".option.machine_version",
+)
+# Their line numbers count the predefined macros.
+_BUILT_IN_MARKER = re.compile(rb'^# \d+ "<.*\n', re.MULTILINE)
+
+
+def _digest(member: Member, *, as_generic: bool) -> bytes | None:
+    """Stands for the program, or is None if it cannot be shared."""
+    done = run_clang(member.command("-w", "-E", "-o", "-", as_generic=as_generic))
+    if done.returncode or any(word in done.stdout for word in _ASKS_LATER):
+        return None
+    # A macro acts only through the text. Any other option may change the code.
+    options = [option for option in member.unit.copts if not option.startswith("-D")]
+    text = json.dumps(options).encode() + _BUILT_IN_MARKER.sub(b"", done.stdout)
+    # Each GPU has its own copy of a generated header.
+    return hashlib.sha256(text.replace(member.bin_dir, b"")).digest()
+
+
+def run(request: dict[str, Any]) -> int:
+    members = members_of(request)
+    by_digest: dict[bytes | None, list[str]] = {}
+    for member in members.values():
+        by_digest.setdefault(_digest(member, as_generic=False), []).append(member.id)
+
+    groups = []
+    for digest, ids in by_digest.items():
+        # The text differs for the generic if the source tests for a builtin that the generic lacks.
+        if digest and len(ids) > 1 and digest == _digest(members[ids[0]], as_generic=True):
+            groups.append(ids)
+        else:
+            groups += [[each] for each in ids]
+    with open(request["output"], "w") as file:
+        json.dump(groups, file)
+    return 0
