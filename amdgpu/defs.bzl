@@ -6,10 +6,12 @@ load("//amdgpu/private/rules:coverage_test.bzl", _amdgpu_coverage_test = "amdgpu
 load("//amdgpu/private/rules:device_library.bzl", _amdgpu_device_library = "amdgpu_device_library")
 load("//amdgpu/private/rules:import.bzl", _amdgpu_import = "amdgpu_import")
 load("//amdgpu/private/rules:library.bzl", _amdgpu_library = "amdgpu_library")
+load("//amdgpu/private/rules:resource_test.bzl", _amdgpu_resource_test = "amdgpu_resource_test")
 
 amdgpu_device_library = _amdgpu_device_library
 amdgpu_library = _amdgpu_library
 amdgpu_import = _amdgpu_import
 amdgpu_bundle = _amdgpu_bundle
 amdgpu_coverage_test = _amdgpu_coverage_test
+amdgpu_resource_test = _amdgpu_resource_test
 AmdgpuSelectionInfo = _AmdgpuSelectionInfo

@@ -28,6 +28,7 @@ CodeObjectInfo = provider(
         "target": "`DeviceTargetInfo`.",
         "code": "`DeviceCodeInfo`, or None if the file was prebuilt.",
         "generated": "The folder of the object files that LTO wrote.",
+        "link": "What `listings` needs of the link.",
         "problem": "A mistake in the BUILD file, which fails analysis.",
         "missing": "What the toolchain lacks, which fails only a build.",
     },

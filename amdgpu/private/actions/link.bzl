@@ -88,7 +88,7 @@ def link_code_object(actions, *, toolchain, build, name, objects, copts, linkopt
       hints: As `run_llvm` takes them.
 
     Returns:
-      The code object, and the folder of the object files that LTO wrote.
+      The code object, the folder of the object files that LTO wrote, and what `listings` needs to repeat the LTO.
     """
     output, generated = actions.declare_file(name + ".hsaco"), actions.declare_directory(name + ".lto")
     scripts, options = split_version_scripts(linkopts)
@@ -113,4 +113,5 @@ def link_code_object(actions, *, toolchain, build, name, objects, copts, linkopt
         mnemonic = "AmdgpuLink",
         progress_message = "Linking %{output}",
     )
-    return output, generated
+    again = struct(arguments = LINK_OPTIONS + [lto] + options, inputs = [lto_inputs, inputs], script = build.support["listing.sh"])
+    return output, generated, again

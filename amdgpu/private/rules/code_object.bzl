@@ -10,9 +10,9 @@ load(":device_code.bzl", "DEVICE_CODE_ATTRS", "compile_device_code")
 
 visibility("//...")
 
-def code_object_info(target, *, file = None, code = None, generated = None, problem = None, missing = None):
+def code_object_info(target, *, file = None, code = None, generated = None, link = None, problem = None, missing = None):
     """Returns `CodeObjectInfo`, whose fields these are."""
-    return CodeObjectInfo(target = target, file = file, code = code, generated = generated, problem = problem, missing = missing)
+    return CodeObjectInfo(target = target, file = file, code = code, generated = generated, link = link, problem = problem, missing = missing)
 
 def _code_object_impl(ctx):
     toolchain, build = find_toolchain(ctx), ctx.attr._build[DeviceBuildInfo]
@@ -30,7 +30,7 @@ def _code_object_impl(ctx):
         return [code_object_info(target, problem = problem)]
 
     has_hip = [each for each in code.units.to_list() if each.unit.language == "hip"]
-    file, generated = link_code_object(
+    file, generated, link = link_code_object(
         ctx.actions,
         toolchain = toolchain,
         build = build,
@@ -42,7 +42,7 @@ def _code_object_impl(ctx):
         strip = ctx.attr.strip,
         hints = hip_link_hints(target) if has_hip else link_hints(target),
     )
-    return [code_object_info(target, file = file, code = code, generated = generated)]
+    return [code_object_info(target, file = file, code = code, generated = generated, link = link)]
 
 code_object = rule(
     implementation = _code_object_impl,

@@ -38,6 +38,8 @@ def amdgpu_device_library(
     - `:blit.gfx11-generic` and so on, for every code object there can be. Each builds that one file
       whatever the selection, shares the library's actions, and is left out of `//...`.
 
+    The output groups `resources`, `assembly` and `ir` [show what was built](kernels.md).
+
     Args:
       name: The target's name.
       srcs: As for [`amdgpu_library`](#amdgpu_library). Or one `.hsaco`, which a rule generates for each code

@@ -2,6 +2,7 @@
 
 load("//amdgpu/private:public_providers.bzl", "AmdgpuLibraryInfo")
 load("//amdgpu/private/actions:check.bzl", "check_code_objects")
+load("//amdgpu/private/actions:listings.bzl", "listings")
 load("//amdgpu/private/actions:run.bzl", "refuse")
 load("//amdgpu/private/model:plan.bzl", "plan_as_dict")
 load("//amdgpu/private/model:target_id.bzl", "target_id")
@@ -71,8 +72,9 @@ def publish(ctx, *, library, code_objects, serves, skipped, checker, toolchain, 
         code_objects = [built for built in code_objects if built.file],
         folded = serves,
     )
+    shown = listings(ctx.actions, tool = checker.tool, toolchain = toolchain, library = library, code_objects = code_objects, files = files)
     return [
         DefaultInfo(files = depset(files.values()), runfiles = ctx.runfiles(files.values())),
         AmdgpuLibraryInfo(files = files, skipped = skipped),
-        OutputGroupInfo(_validation = checked, **output_groups),
+        OutputGroupInfo(_validation = checked, **(shown | output_groups)),
     ]

@@ -1,0 +1,135 @@
+"""Shows what is in a code object: its assembly, its IR and its kernels' resources.
+
+No default output needs these actions, so they run only for their output groups.
+"""
+
+load("//amdgpu/private/model:table.bzl", "TABLE")
+load("//amdgpu/private/model:target_id.bzl", "target_id")
+load("//amdgpu/private/toolchain:type.bzl", "TOOLCHAIN_TYPE")
+load(":compile.bzl", "unit_arguments", "unit_inputs")
+load(":run.bzl", "refuse", "run_build_tool", "run_llvm")
+
+visibility("//...")
+
+# What tools/amdgpu_targets/_formats/resources.py needs to know of a processor.
+_FACTS = [
+    "lds_bytes",
+    "lds_granule",
+    "max_waves_per_eu",
+    "sgpr_addressable",
+    "sgpr_granule",
+    "sgpr_total",
+    "vgpr_block",
+    "vgpr_granule",
+    "vgpr_total",
+    "wave_sizes",
+    "wgp_mode",
+]
+
+_NO_PYTHON = "the output group `resources` needs Python, which --@amdgpu_targets//:checks=off turns off; drop that flag"
+
+def measured_as_json(name, file, llvm = None):
+    """Describes a code object to the build tool.
+
+    Args:
+      name: Its target ID.
+      file: The code object.
+      llvm: The release that built it, or None to go by what the file says.
+
+    Returns:
+      A value for `json.encode`.
+    """
+    processor = TABLE.processors[target_id.split(name)[0]]
+    return {"facts": {key: getattr(processor, key) for key in _FACTS}, "file": file.path, "gpus": processor.members, "id": name, "llvm": llvm}
+
+def _request_as_json(request):
+    return json.encode({
+        "code_object": measured_as_json(request.id, request.file, request.llvm),
+        "label": request.file.short_path,
+        "output": request.output.path,
+    })
+
+def _resources(actions, tool, toolchain, built, stem):
+    output = actions.declare_file(stem + ".resources.json")
+    if not tool:
+        refuse(actions, [output], _NO_PYTHON)
+        return output
+    run_build_tool(
+        actions,
+        tool,
+        "list_resources",
+        struct(id = built.target.id, file = built.file, llvm = toolchain.llvm_version if built.link else None, output = output),
+        _request_as_json,
+        inputs = [built.file],
+        outputs = [output],
+        toolchain = TOOLCHAIN_TYPE if toolchain else None,
+        mnemonic = "AmdgpuResources",
+        progress_message = "Writing %{output}",
+    )
+    return output
+
+def _assembly_source(actions, toolchain, target, compiled, name):
+    if compiled.unit.language == "assembler":
+        return compiled.unit.source
+    output = actions.declare_file(name)
+    last = actions.args().add_all(["-E", "-P", "-x", compiled.unit.language, compiled.unit.source, "-o", output])
+    run_llvm(
+        actions,
+        toolchain,
+        toolchain.clang,
+        arguments = unit_arguments(actions, compiled.unit, target) + [last],
+        inputs = unit_inputs(compiled.unit),
+        outputs = [output],
+        tools = [toolchain.compiler_files],
+        is_local = compiled.is_local,
+        mnemonic = "AmdgpuPreprocess",
+        progress_message = "Preprocessing %{output}",
+    )
+    return output
+
+def _listing(actions, toolchain, link, name, others):
+    output = actions.declare_file(name)
+    run_llvm(
+        actions,
+        toolchain,
+        link.script,
+        arguments = [file.path for file in [output] + others] + ["--", toolchain.lld.executable.path] + link.arguments,
+        inputs = depset(others, transitive = link.inputs),
+        outputs = [output],
+        tools = [toolchain.clang, toolchain.lld, toolchain.files],
+        mnemonic = "AmdgpuListing",
+        progress_message = "Writing %{output}",
+    )
+    return output
+
+def listings(actions, *, tool, toolchain, library, code_objects, files):
+    """Declares the listings of a library.
+
+    Args:
+      actions: `ctx.actions`.
+      tool: `BuildToolInfo`, or None if the build may not use Python.
+      toolchain: `AmdgpuToolchainInfo`, or None in a rule that has none.
+      library: Starts the names of the outputs.
+      code_objects: A list of `CodeObjectInfo`. A prebuilt one has no assembly or IR.
+      files: A dict from each of their target IDs to its public file.
+
+    Returns:
+      A dict from the name of each output group to its depset.
+    """
+    groups = {"assembly": [], "ir": [], "resources": []}
+    for built in code_objects:
+        stem = "%s.%s" % (library, target_id.in_label(built.target.id))
+        if not built.file:
+            for listed in groups.values():
+                listed.append(files[built.target.id])  # whose action says why it cannot be built
+            continue
+        groups["resources"].append(_resources(actions, tool, toolchain, built, stem))
+        if built.link:
+            by_hand = [each for each in built.code.units.to_list() if each.unit.language.startswith("assembler")]
+            sources = [
+                _assembly_source(actions, toolchain, built.target, each, "_listings/%s.%d.s" % (stem, index))
+                for index, each in enumerate(by_hand)
+            ]
+            groups["assembly"].append(_listing(actions, toolchain, built.link, stem + ".s", sources))
+            groups["ir"].append(_listing(actions, toolchain, built.link, stem + ".ll", [toolchain.clang.executable]))
+    return {group: depset(listed) for group, listed in groups.items()}
