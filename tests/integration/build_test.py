@@ -19,9 +19,8 @@ def test_everything_with_one_bazel_dep(ws):
     assert manifest["skipped"] == amd.plan("all", compiler=amd.Compiler.from_release(22)).skipped
     assert manifest["skipped"]["gfx1170"] == "needs LLVM 23; this compiler is LLVM 22"
     assert ws.json("plan.json")["code_objects"] == manifest["code_objects"]
-    assert "rules_python" not in ws.bazel(
-        "cquery", "deps(//:kernels + //:plan + //host:kernels_embed)"
-    )
+    rules = "deps(//:kernels + //:plan + //host:kernels_embed)"
+    assert "rules_python" not in ws.bazel("cquery", rules, "--@amdgpu_targets//:checks=off")
 
 
 def test_a_selection_builds_exactly_its_code_objects(ws):
@@ -48,7 +47,9 @@ def test_a_typo_or_a_gap_gets_one_message(ws):
 def test_only_what_changed_is_built_again(ws):
     def ran(selection, target="//:kernels"):
         spawns = ws.spawns(target, families(selection))
-        return sorted(spawn["listedOutputs"][0].rpartition("/")[2] for spawn in spawns)
+        # The checks depend on which GPUs a generic serves, so they do run again.
+        built = [spawn for spawn in spawns if spawn["mnemonic"] != "AmdgpuCheck"]
+        return sorted(spawn["listedOutputs"][0].rpartition("/")[2] for spawn in built)
 
     one_code_object = ["kernel.c.bc", "kernels.code.hsaco", "support.c.bc"]
     ran("gfx90a,gfx1100,gfx1030")

@@ -34,6 +34,11 @@ def _code_object_as_json(built, contexts):
         "units": units_as_json(compiles, contexts),
     }
 
+def _toolchain_files(request):
+    """The toolchain's options may include one of its files from outside every include folder."""
+    inputs = [each.unit.inputs for built in request.code_objects if built.code for each in built.code.units.to_list()]
+    return [file.path for file in depset(transitive = inputs + request.compiler_files).to_list()]
+
 def _request_as_json(request):
     contexts = {}
     return json.encode({
@@ -43,6 +48,7 @@ def _request_as_json(request):
         "is_strict": request.is_strict,
         "label": request.label,
         "output": request.output.path,
+        "toolchain_files": _toolchain_files(request),
     } | {"contexts": contexts_as_json(contexts)})
 
 def _files_of(compiles):
@@ -67,6 +73,7 @@ def _declare(actions, checker, toolchain, label, name, code_objects, folds):
     request = struct(
         clang = toolchain.clang.executable.path if has_clang else None,
         code_objects = code_objects,
+        compiler_files = [toolchain.compiler_files] if has_clang else [],
         folds = folds,
         is_strict = checker.is_strict,
         label = label,

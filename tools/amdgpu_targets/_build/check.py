@@ -16,9 +16,10 @@ from .units import units_of
 
 def _findings(request: dict[str, Any], planned: dict[str, Any]) -> Iterator[Finding]:
     target, units = planned["target"], units_of(request, planned["units"])
+    declared = request["toolchain_files"]
     for unit in units:
         if unit.depfile:
-            yield from check_headers.check(target["id"], unit, unit.depfile)
+            yield from check_headers.check(target["id"], unit, unit.depfile, declared)
     with open(planned["file"], "rb") as file:
         built = CodeObject(Region.of(file.read()))
     inputs = read_inputs(units, planned["objects"])

@@ -18,8 +18,8 @@ def _is_covered(path: str, declared: set[str]) -> bool:
     return True
 
 
-def check(where: str, unit: Unit, depfile: str) -> Iterator[Finding]:
-    declared = {unit.source, *unit.headers}
+def check(where: str, unit: Unit, depfile: str, toolchain_files: list[str]) -> Iterator[Finding]:
+    declared = {unit.source, *unit.headers, *toolchain_files}
     others = [path for path in read_depfile(depfile) if not _is_covered(path, declared)]
     toolchain = set(unit.toolchain_folders()) if others else set()
     if undeclared := [path for path in others if not _is_covered(path, toolchain)]:
