@@ -14,6 +14,7 @@ KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
 # Module -> its package, and its folder under usr/share/bazel.
 MODULES = {
     "bazel_features": ("bazel-features", "tools/features"),
+    "bazel_lib": ("bazel-lib", "tools/bazel_lib"),
     "bazel_skylib": ("bazel-skylib", "tools/skylib"),
     "platforms": ("bazel-platforms", "tools/platforms"),
     "rules_cc": ("bazel-rules-cc", "rules/cc"),
@@ -21,11 +22,22 @@ MODULES = {
     "rules_license": ("bazel-rules-license", "rules/license"),
     "rules_proto": ("bazel-rules-proto", "rules/proto"),
     "rules_python": ("bazel-rules-python", "rules/python"),
+    "rules_shell": ("bazel-rules-shell", "rules/shell"),
+    "stardoc": ("bazel-stardoc", "tools/stardoc"),
 }
 # Bazel names these, but loads nothing from them here.
 EMPTY_MODULES = ["apple_support", "buildozer", "protobuf", "zlib"]
-# For the Bazel 9 test.
-OTHER_PACKAGES = ["bazel-rules-shell"]
+
+# Stardoc's `java_binary` needs Java toolchains that cannot be downloaded. Bazel's own Java runs it.
+_STARDOC_BUILD = """\
+load("@bazel_skylib//rules:write_file.bzl", "write_file")
+
+package(default_visibility = ["//visibility:public"])
+
+exports_files(glob(["templates/**"]))
+
+write_file(name = "renderer", out = "renderer.sh", content = {script!r}, is_executable = True)
+"""
 
 
 def mirror() -> str | None:
@@ -73,12 +85,21 @@ def unpack(debs: Iterable[Path], folder: Path) -> None:
         subprocess.run(["dpkg", "-x", deb, folder], check=True)
 
 
-def install_modules(uri: str, folder: Path) -> None:
+def install_modules(uri: str, folder: Path, java: Path) -> None:
     """Unpacks the Bazel modules, and writes the `bazelrc` that uses them."""
-    packages = [package for package, _ in MODULES.values()] + OTHER_PACKAGES
+    packages = [package for package, _ in MODULES.values()]
     download(uri, [SUITE], folder, ["download", *packages])
     unpack(folder.glob("*.deb"), folder)
+    _replace_stardoc_renderer(folder / "usr/share/bazel/tools/stardoc/stardoc", java)
     _write_bazelrc(folder)
+
+
+def _replace_stardoc_renderer(package: Path, java: Path) -> None:
+    main = "com.google.devtools.build.stardoc.renderer.RendererMain"
+    jar = package / "renderer_prebuilt.jar"
+    command = shlex.join([str(java), "-XX:TieredStopAtLevel=1", "-cp", str(jar), main])
+    script = ["#!/bin/sh", f'exec {command} "$@"']
+    (package / "BUILD").write_text(_STARDOC_BUILD.format(script=script))
 
 
 def _write_bazelrc(folder: Path) -> None:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import argparse
 import fcntl
 import hashlib
-import platform
 import shlex
 import shutil
 import subprocess
@@ -15,38 +14,17 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
 import debian
+import debian_llvm
+import pins
+import prerequisites
 import python_toolchain
 import rocm
 
 HERE = Path(__file__).resolve().parent
 REQUIREMENTS = HERE.parent / "requirements.txt"
-BAZEL = "bazel=" + (HERE.parents[1] / ".bazelversion").read_text().strip()
-RATTLER = "py-rattler==0.30.0"
-PYTHON = "python=3.11 pip"
-HOST_COMPILER = "gxx=14 gcc=14 binutils"
 # The sandbox has a /tmp of its own, which would hide a cache or an LLVM that is kept there.
 BAZELRC = "build --sandbox_add_mount_pair=/tmp\n"
-LLVM = (
-    "clang-22=22.1.0 lld=22.1.0 clang-tools=22.1.0 rocm-device-libs=6.4.3"
-    " libstdcxx-devel_linux-64=14 sysroot_linux-64=2.28 patchelf=0.19.2"
-)
-
-# Tool set -> the name that tests look up -> its conda packages, and its file among them.
-_LINTERS = "buildifier=8.5.1 shellcheck=0.11.0"
-EXTRA_TOOLS = {
-    "test": {
-        "clang-19": ("clang-19=19.1.7 lld=19.1.7", "bin/clang-19"),
-        "clang-23": ("clang-23=23.1.3", "bin/clang-23"),
-        "cmake": ("cmake=4.4.4", "bin/cmake"),
-        "cmake-3": ("cmake=3.23.3", "bin/cmake"),
-        "libamd_comgr.so": ("rocm-comgr=6.3.3", "lib/libamd_comgr.so"),
-    },
-    "ci": {
-        "bazel-9": ("bazel=9.0.0", "bin/bazel-real"),
-        "buildifier": (_LINTERS, "bin/buildifier"),
-        "shellcheck": (_LINTERS, "bin/shellcheck"),
-    },
-}
+# Tool set -> its groups of `pins.EXTRA_TOOLS`.
 TOOL_SETS = {"build": [], "test": ["test"], "matrix": ["test"], "ci": ["test", "ci"]}
 # The toolchain's ROCm is part of every tool set. The other is only for the full test matrix.
 TOOLCHAIN_ROCM, NEWER_ROCM = "6.4", "7.2"
@@ -58,6 +36,10 @@ def run(*command: str | Path) -> None:
 
 def _text_of(*names: str) -> str:
     return "".join((HERE / name).read_text() for name in names)
+
+
+def _key_of(specs: str) -> str:
+    return repr(pins.locked(specs))
 
 
 class Cache:
@@ -77,29 +59,34 @@ class Cache:
             done.touch()
         return path
 
-    def conda(self, specs: str, prefix: Path) -> None:
+    def run_conda(self, *arguments: str | Path) -> None:
         def fill(path: Path) -> None:
             run(sys.executable, "-m", "venv", path)
-            run(path / "bin/python", "-m", "pip", "install", "--quiet", RATTLER)
+            run(path / "bin/python", "-m", "pip", "install", "--quiet", pins.RATTLER)
 
-        python = self.folder("rattler", RATTLER + sys.version, fill) / "bin/python"
-        run(python, HERE / "conda.py", self.root / "conda", prefix, *specs.split())
+        python = self.folder("rattler", pins.RATTLER + sys.version, fill) / "bin/python"
+        run(python, "-B", HERE / "conda.py", self.root / "conda", *arguments)
+
+    def conda(self, specs: str, prefix: Path) -> None:
+        self.run_conda("--install", prefix, specs)
 
     def conda_folder(self, specs: str) -> Path:
-        return self.folder(specs.split("=", 1)[0], specs, lambda path: self.conda(specs, path))
+        name = specs.split("=", 1)[0]
+        return self.folder(name, _key_of(specs), lambda path: self.conda(specs, path))
 
     def python(self) -> Path:
         def fill(path: Path) -> None:
-            self.conda(PYTHON, path)
+            self.conda(pins.PYTHON, path)
             pip = ["-I", "-m", "pip", "install", "--quiet", "--root-user-action=ignore"]
             run(path / "bin/python", *pip, "--requirement", REQUIREMENTS)
 
-        return self.folder("python", PYTHON + REQUIREMENTS.read_text(), fill)
+        return self.folder("python", _key_of(pins.PYTHON) + REQUIREMENTS.read_text(), fill)
 
-    def debian_modules(self, mirror: str) -> Path:
-        return self.folder(
-            "debian", _text_of("debian.py"), lambda path: debian.install_modules(mirror, path)
-        )
+    def debian_modules(self, mirror: str, bazel: Path) -> Path:
+        def fill(path: Path) -> None:
+            debian.install_modules(mirror, path, bazel / "lib/jvm/bin/java")
+
+        return self.folder("debian", bazel.name + _text_of("debian.py"), fill)
 
     def rocm_packages(self, mirror: str, release: str) -> Path:
         key = repr(rocm.RELEASES[release]) + repr(rocm.HEADERS)
@@ -111,11 +98,18 @@ class Cache:
         """LLVM, with ROCm's headers and libraries in the same prefix if Debian has them."""
 
         def fill(path: Path) -> None:
-            self.conda(LLVM, path)
+            self.conda(pins.LLVM, path)
             if packages:
                 rocm.install(packages.result(), path, path, self.python())
 
-        return self.folder("llvm", LLVM + (_text_of(*rocm.FILES) if packages else ""), fill)
+        key = _key_of(pins.LLVM) + (_text_of(*rocm.FILES) if packages else "")
+        return self.folder("llvm", key, fill)
+
+    def debian_llvm(self, mirror: str, llvm: Path) -> Path:
+        def fill(path: Path) -> None:
+            debian_llvm.install(mirror, path, llvm / "bin/patchelf")
+
+        return self.folder("debian-llvm", _text_of("debian_llvm.py"), fill) / debian_llvm.PREFIX
 
     def rocm(self, release: str, packages: Path, llvm: Path) -> Path:
         return self.folder(
@@ -147,19 +141,31 @@ def _write_bazelrc(folder: Path) -> None:
 def install(cache: Cache, tool_set: str, use_registry: bool) -> str:
     """Installs a tool set, and returns the shell code that puts it to use."""
     mirror = debian.mirror()
+    reminder = ""
+    if not mirror:
+        reminder = prerequisites.NO_ROCM_FOR_TESTS if TOOL_SETS[tool_set] else ""
+        if tool_set in ("matrix", "ci"):
+            sys.exit(prerequisites.NO_DEBIAN + reminder)
+        print(prerequisites.NO_DEBIAN + reminder, end="", flush=True)
     releases = [TOOLCHAIN_ROCM] + [NEWER_ROCM] * (tool_set in ("matrix", "ci"))
     # Debian's downloads go on while conda's do.
     with ThreadPoolExecutor() as pool:
-        modules, packages = None, {}
+        packages = {}
         if mirror:
-            modules = pool.submit(cache.debian_modules, mirror)
             packages = {name: pool.submit(cache.rocm_packages, mirror, name) for name in releases}
-        bazel, python = cache.conda_folder(BAZEL), cache.python()
+        bazel = cache.conda_folder(pins.BAZEL)
+        modules = pool.submit(cache.debian_modules, mirror, bazel) if mirror else None
+        python = cache.python()
         llvm = cache.llvm(packages.get(TOOLCHAIN_ROCM))
         tools = {name: llvm / "bin" / name for name in ("clang-22", "clang-offload-bundler")}
+        newest = None
+        if mirror and tool_set == "ci":
+            newest = pool.submit(cache.debian_llvm, mirror, llvm)
         for group in TOOL_SETS[tool_set]:
-            for name, (specs, file) in EXTRA_TOOLS[group].items():
+            for name, (specs, file) in pins.EXTRA_TOOLS[group].items():
                 tools[name] = cache.conda_folder(specs) / file
+    if newest:
+        tools[f"llvm-{debian_llvm.VERSION}"] = newest.result()
     unpacked = modules.result() if modules else None
     for name, debs in packages.items():
         in_toolchain = name == TOOLCHAIN_ROCM
@@ -176,7 +182,7 @@ def install(cache: Cache, tool_set: str, use_registry: bool) -> str:
     path = f'{shlex.quote(f"{python}/bin")}:"$PATH"'
     if not shutil.which("gcc"):
         # Bazel wants a host compiler even for a header-only cc_library or a py_binary.
-        path += ":" + shlex.quote(f"{cache.conda_folder(HOST_COMPILER)}/bin")
+        path += ":" + shlex.quote(f"{cache.conda_folder(pins.HOST_COMPILER)}/bin")
     return f"""\
 export JAVA_HOME={shlex.quote(f"{bazel}/lib/jvm")}
 export PATH={path}
@@ -184,6 +190,7 @@ export AMDGPU_TEST_PATH={shlex.quote(str(cache.links(tools)))}
 export AMDGPU_TEST_DEBIAN={shlex.quote(str(unpacked or ""))}
 [ "${{AMDGPU_LLVM_PATH+set}}" ] || export AMDGPU_LLVM_PATH={shlex.quote(str(llvm))}
 run_bazel() {{
+  printf %s {shlex.quote(reminder)} >&2
   # Bazel takes this one only by itself.
   [ "$*" != --version ] || exec {shlex.quote(command[0])} --version
   exec {shlex.join(command)} "$@"
@@ -197,8 +204,8 @@ def main() -> None:
     parser.add_argument("output", type=Path, help="the shell file; its folder is the cache")
     parser.add_argument("--modules", choices=["auto", "registry"], default="auto")
     args = parser.parse_args()
-    if (platform.system(), platform.machine()) != ("Linux", "x86_64"):
-        sys.exit("bazelw: the pinned tools are for x86-64 Linux; use Bazelisk and your own LLVM")
+    if problem := prerequisites.missing():
+        sys.exit(f"bazelw: {problem}")
 
     root = args.output.parent
     try:

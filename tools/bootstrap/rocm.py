@@ -17,11 +17,11 @@ HERE = Path(__file__).resolve().parent
 # What an installed ROCm depends on, besides its packages.
 FILES = ["rocm.py", "backport.py", "backport.cc"]
 
-# Release -> Debian's suites, and HIP's package. A suite keeps no old versions, so this names only
-# the soname.
+# Release -> Debian's suites, HIP's package, and the device libraries' unless conda-forge has them.
+# A suite keeps no old versions, so this names only the soname.
 RELEASES = {
-    "6.4": ([debian.SUITE], "libamdhip64-6"),
-    "7.2": (["sid", "experimental"], "libamdhip64-7"),
+    "6.4": ([debian.SUITE], "libamdhip64-6", []),
+    "7.2": (["sid", "experimental"], "libamdhip64-7", ["rocm-device-libs-22"]),
 }
 # Package -> its folder under include/.
 HEADERS = {"libamdhip64-dev": "hip", "libhsa-runtime-dev": "hsa", "librocprim-dev": "rocprim"}
@@ -32,8 +32,8 @@ BACKPORT = "librocm_backport.so"
 
 
 def download(mirror: str, release: str, folder: Path) -> None:
-    suites, hip = RELEASES[release]
-    debian.download(mirror, suites, folder, ["install", hip], ["download", *HEADERS])
+    suites, hip, bitcode = RELEASES[release]
+    debian.download(mirror, suites, folder, ["install", hip], ["download", *HEADERS, *bitcode])
 
 
 def install(packages: Path, prefix: Path, llvm: Path, python: Path) -> None:
@@ -49,6 +49,8 @@ def install(packages: Path, prefix: Path, llvm: Path, python: Path) -> None:
             itself = shutil.ignore_patterns(name)  # hsa/hsa is a link to its own folder
             headers = Path(scratch, "usr/include", name)
             shutil.copytree(headers, prefix / "include" / name, ignore=itself)
+        for bitcode in Path(scratch).glob("usr/lib/llvm-*/lib/clang/*/amdgcn"):
+            bitcode.rename(prefix / "amdgcn")
         source = Path(scratch, "usr/lib/x86_64-linux-gnu")
         sonames = {next(source.glob(f"{name}.?")).name: name for name in LIBRARIES}
         files = [
