@@ -1,4 +1,4 @@
-"""Rules that build AMD GPU code objects. docs/rules.md is the reference."""
+"""Rules that build AMD GPU code objects."""
 
 load("//amdgpu/private:public_providers.bzl", _AmdgpuSelectionInfo = "AmdgpuSelectionInfo")
 load("//amdgpu/private/rules:bundle.bzl", _amdgpu_bundle = "amdgpu_bundle")

@@ -1,8 +1,7 @@
 """Diff tests for what the macro makes of a selection."""
 
-load("@bazel_skylib//rules:diff_test.bzl", "diff_test")
+load("@bazel_lib//lib:write_source_files.bzl", "write_source_files")
 load("@bazel_skylib//rules:write_file.bzl", "write_file")
-load("@rules_python//python:defs.bzl", "py_binary")
 load("//amdgpu:defs.bzl", "amdgpu_device_library")
 
 def macro_goldens(name, libraries):
@@ -18,19 +17,5 @@ def macro_goldens(name, libraries):
     declared = [rule for rule in native.existing_rules().values() if rule["name"].partition(".")[0] == first]
     write_file(name = "targets", out = "targets.actual", content = ["{kind} {name}".format(**rule) for rule in declared] + [""])
 
-    actual = {"expected/%s.json" % library: library + ".manifest" for library in libraries} | {"expected/targets.txt": "targets"}
-    write_file(name = "missing", out = "missing.txt")
-    for golden, target in actual.items():
-        diff_test(
-            name = target.removesuffix(".manifest") + "_test",
-            size = "small",
-            failure_message = "If the change is right, run: bazel run //%s:%s" % (native.package_name(), name),
-            file1 = (native.glob([golden], allow_empty = True) or ["missing"])[0],
-            file2 = target,
-        )
-    py_binary(
-        name = name,
-        srcs = ["update.py"],
-        args = ["$(rootpath %s)=%s/%s" % (target, native.package_name(), golden) for golden, target in actual.items()],
-        data = actual.values(),
-    )
+    manifests = {"expected/%s.json" % library: library + ".manifest" for library in libraries}
+    write_source_files(name = name, files = manifests | {"expected/targets.txt": "targets"})

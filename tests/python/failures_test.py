@@ -14,9 +14,7 @@ from generator import regen
 
 PACKAGE = Path(amdgpu_targets.__file__).parent
 COMMAND = "-m amdgpu_targets"
-# All that is generated from the data files alone.
-FILES = " ".join(name for name in regen.OUTPUTS if not name.startswith("docs/rules"))
-REGEN = f"-m generator.regen --root out {FILES}"
+REGEN = "-m generator.regen --root out"
 
 
 @pytest.fixture

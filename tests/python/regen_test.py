@@ -1,5 +1,3 @@
-import shutil
-
 import pytest
 
 from amdgpu_targets import TargetError
@@ -8,7 +6,6 @@ from generator import regen
 
 @pytest.fixture
 def root(tmp_path):
-    shutil.copytree("amdgpu", tmp_path / "amdgpu")
     assert regen.main(["--root", str(tmp_path)]) == 0
     return tmp_path
 
@@ -39,12 +36,12 @@ def test_it_restores_missing_and_broken_files(root):
 
 
 def test_a_fault_changes_no_file(root, monkeypatch, capsys):
-    def fail(_):
+    def fail():
         raise TargetError("table entry gfx1: wrong")
 
     (root / "amdgpu/target_map.bzl").unlink()
     before = contents(root)
-    monkeypatch.setitem(regen.OUTPUTS, "docs/rules.md", ("{}", fail))
+    monkeypatch.setitem(regen.OUTPUTS, "docs/gpus.md", ("{}", fail))
     assert regen.main(["--root", str(root)]) == 2
     assert "table entry gfx1" in capsys.readouterr().err
     assert contents(root) == before

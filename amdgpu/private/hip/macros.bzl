@@ -80,20 +80,21 @@ def hip_library(
 
     Args:
       name: The target's name.
-      srcs: HIP (`.hip`, `.cu`, `.cpp`, `.cc`, `.cxx`) and private headers. C and assembly are host code.
-      hdrs: Headers for this library and those that depend on it.
-      deps: Other `hip_library` and `cc_library` targets. The HIP runtime is always one.
-      copts: Options for clang, for both halves of each source. After `-Xarch_device` or `-Xarch_host`, one
-        is for that half alone.
-      families: A selection that replaces `--@amdgpu_targets//:families`.
-      policy: `"generic"` or `"exact"`, in place of `--@amdgpu_targets//:policy`. With `"exact"` no GPUs
+      srcs: (list of labels) HIP (`.hip`, `.cu`, `.cpp`, `.cc`, `.cxx`) and private headers. C and assembly are
+        host code.
+      hdrs: (list of labels) Headers for this library and those that depend on it.
+      deps: (list of labels) Other `hip_library` and `cc_library` targets. The HIP runtime is always one.
+      copts: (list of strings) Options for clang, for both halves of each source. After `-Xarch_device` or
+        `-Xarch_host`, one is for that half alone.
+      families: (list of strings) A selection that replaces `--@amdgpu_targets//:families`.
+      policy: (string) `"generic"` or `"exact"`, in place of `--@amdgpu_targets//:policy`. With `"exact"` no GPUs
         share a compile.
-      exact: A selection of GPUs that share no compile.
-      requires: LLVM feature names. A GPU that lacks one is left out.
-      wavefront_size: 32 or 64. A GPU without that size is left out.
-      rdc: Whether device code may use functions and variables of other sources, here and in every dep that
-        also has `rdc`. They are then linked into one code object for each GPU, and no GPUs share it.
-      compress: Whether to compress the device code in the program.
+      exact: (list of strings) A selection of GPUs that share no compile.
+      requires: (list of strings) LLVM feature names. A GPU that lacks one is left out.
+      wavefront_size: (integer) 32 or 64. A GPU without that size is left out.
+      rdc: (boolean) Whether device code may use functions and variables of other sources, here and in every dep
+        that also has `rdc`. They are then linked into one code object for each GPU, and no GPUs share it.
+      compress: (boolean) Whether to compress the device code in the program.
       **kwargs: Other attributes of `cc_library`: `additional_compiler_inputs`, `additional_linker_inputs`,
         `alwayslink`, `conlyopts`, `cxxopts`, `data`, `defines`, `implementation_deps`, `include_prefix`,
         `includes`, `linkopts`, `linkstatic`, `local_defines`, `strip_include_prefix` and `textual_hdrs`;
@@ -133,8 +134,8 @@ def hip_binary(*, name, srcs = [], deps = [], **kwargs):
 
     Args:
       name: The target's name.
-      srcs: As for [`hip_library`](#hip_library).
-      deps: As for `hip_library`. Each has its own `families`.
+      srcs: (list of labels) As for [`hip_library`](#hip_library).
+      deps: (list of labels) As for `hip_library`. Each has its own `families`.
       **kwargs: The other attributes of `hip_library`, such as `copts`, `families` and `rdc`; and those of
         `cc_binary`, such as `data`, `linkopts` and `linkshared`.
     """
@@ -149,8 +150,8 @@ def hip_test(*, name, srcs = [], deps = [], **kwargs):
 
     Args:
       name: The target's name.
-      srcs: As for [`hip_library`](#hip_library).
-      deps: As for `hip_library`.
+      srcs: (list of labels) As for [`hip_library`](#hip_library).
+      deps: (list of labels) As for `hip_library`.
       **kwargs: The other attributes of `hip_library`, and those of `cc_test`, such as `size` and `env`.
     """
     _declare_program(cc_test, name, dict({"testonly": True}, srcs = srcs, deps = deps, **kwargs))

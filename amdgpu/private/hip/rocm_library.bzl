@@ -88,9 +88,9 @@ def rocm_library(*, name, header, libraries = [], deps = [], **kwargs):
 
     Args:
       name: The target's name.
-      header: One of its headers, as `#include` spells it. A ROCm without it fails what depends on this.
-      libraries: The shared libraries to link, as `-l` spells them.
-      deps: Other libraries that it needs. It always has the HIP runtime.
+      header: (string) One of its headers, as `#include` spells it. A ROCm without it fails what depends on this.
+      libraries: (list of strings) The shared libraries to link, as `-l` spells them.
+      deps: (list of labels) Other libraries that it needs. It always has the HIP runtime.
       **kwargs: Common attributes, such as `visibility`.
     """
     tags = list(kwargs.pop("tags", None) or []) + [LINKABLE_MORE_THAN_ONCE]

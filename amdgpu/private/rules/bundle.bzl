@@ -37,6 +37,10 @@ amdgpu_bundle = rule(
     implementation = _bundle_impl,
     doc = """Packs code objects into `<name>.hipfb`, a clang offload bundle as HIP loads it.
 
+    ```starlark
+    amdgpu_bundle(name = "blit_bundle", library = ":blit")
+    ```
+
     HIP takes the first entry that fits, so exact processors come before generics, and more settings
     before fewer. Some HIP releases do not find the generic of some GPUs, so its bytes are also listed
     under those GPUs' own names. Code objects that are ambiguous in one bundle, such as `gfx90a` with

@@ -29,6 +29,10 @@ amdgpu_coverage_test = rule(
     implementation = _coverage_test_impl,
     doc = """Fails, naming the GPU and why, if one of `gpus` has no code object that runs on it.
 
+    ```starlark
+    amdgpu_coverage_test(name = "fleet_test", library = ":blit", gpus = ["gfx942", "gfx110X-dgpu"])
+    ```
+
     A GPU without settings must be covered in every mode: `gfx90a:xnack+` alone does not cover `gfx90a`.""",
     attrs = SHIPPED_ATTRS | {
         "gpus": attr.string_list(mandatory = True, doc = "The selection that is promised. A generic stands for its members."),

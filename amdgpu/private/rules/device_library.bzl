@@ -30,6 +30,14 @@ def amdgpu_device_library(
         **kwargs):
     """Builds one loadable code object for each entry of a plan.
 
+    ```starlark
+    amdgpu_device_library(
+        name = "blit",
+        srcs = ["copy.c", "fill.hip"],
+        deps = [":grid"],
+    )
+    ```
+
     For `name = "blit"`, the default outputs are files such as `blit.gfx11-generic.hsaco` and
     `blit.gfx90a-xnack+.hsaco`. The macro also declares:
 
@@ -42,18 +50,19 @@ def amdgpu_device_library(
 
     Args:
       name: The target's name.
-      srcs: As for [`amdgpu_library`](#amdgpu_library). Or one `.hsaco`, which a rule generates for each code
+      srcs: (list of labels) C, C++, HIP, OpenCL C, assembly, LLVM IR and private headers, as for
+        [`amdgpu_library`](#amdgpu_library). Or one `.hsaco`, which a rule generates for each code
         object with the help of `@amdgpu_targets//amdgpu/compiling:target`, and which is used as it is.
-      deps: `amdgpu_library` targets, and `cc_library` targets for their headers.
-      families: A selection that replaces `--@amdgpu_targets//:families`. It is an error if `requires`
-        leaves nothing of it; with the flag, the library is then empty.
-      policy: `"generic"` or `"exact"`, in place of `--@amdgpu_targets//:policy`.
-      exact: A selection of GPUs that never fold into a generic, where they are selected.
-      requires: LLVM feature names, such as `"fp8-conversion-insts"`. A GPU that lacks one is left out,
-        and one whose generic lacks one gets its own code object.
-      wavefront_size: 32 or 64, for this library and its deps. A GPU without that size is left out.
+      deps: (list of labels) `amdgpu_library` targets, and `cc_library` targets for their headers.
+      families: (list of strings) A selection that replaces `--@amdgpu_targets//:families`. It is an error if
+        `requires` leaves nothing of it; with the flag, the library is then empty.
+      policy: (string) `"generic"` or `"exact"`, in place of `--@amdgpu_targets//:policy`.
+      exact: (list of strings) A selection of GPUs that never fold into a generic, where they are selected.
+      requires: (list of strings) LLVM feature names, such as `"fp8-conversion-insts"`. A GPU that lacks one is
+        left out, and one whose generic lacks one gets its own code object.
+      wavefront_size: (integer) 32 or 64, for this library and its deps. A GPU without that size is left out.
         By default each GPU has its own default.
-      strip: Whether to remove debug information and local symbols. The kernels' symbols stay.
+      strip: (boolean) Whether to remove debug information and local symbols. The kernels' symbols stay.
       **kwargs: Every other attribute of [`amdgpu_library`](#amdgpu_library), such as `hdrs`, `hip_srcs`,
         `copts`, `defines`, `includes` and `linkopts`; and common attributes.
     """

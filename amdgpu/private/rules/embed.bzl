@@ -46,6 +46,10 @@ _embedded_data = rule(
 def amdgpu_cc_embed(*, name, library, **kwargs):
     """A C library that holds a device library's code objects, read-only and aligned to 4096 bytes.
 
+    ```starlark
+    amdgpu_cc_embed(name = "blit_embed", library = ":blit")
+    ```
+
     For `name = "blit_embed"`, `#include "<package>/blit_embed.h"` gives:
 
     ```c
@@ -58,7 +62,7 @@ def amdgpu_cc_embed(*, name, library, **kwargs):
 
     Args:
       name: The name of the `cc_library`, of its header and of its functions.
-      library: Any target that gives `AmdgpuLibraryInfo`.
+      library: (label) Any target that gives `AmdgpuLibraryInfo`.
       **kwargs: Other attributes of `cc_library`, such as `visibility`.
     """
     tags = list(kwargs.pop("tags", None) or []) + [LINKABLE_MORE_THAN_ONCE]

@@ -72,8 +72,8 @@ def amdgpu_import(*, name, code_objects, families = None, **kwargs):
 
     Args:
       name: The target's name.
-      code_objects: A dict from each file to its target ID.
-      families: A selection that replaces `--@amdgpu_targets//:families`.
+      code_objects: (dictionary: label -> string) A dict from each file to its target ID.
+      families: (list of strings) A selection that replaces `--@amdgpu_targets//:families`.
       **kwargs: Common attributes, such as `visibility`.
     """
     _amdgpu_import(name = name, code_objects = code_objects, families = as_list(families), tool = TOOL_UNLESS_UNCHECKED, **kwargs)

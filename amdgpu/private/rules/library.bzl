@@ -35,29 +35,33 @@ def amdgpu_library(
         **kwargs):
     """Device code that device libraries share.
 
+    ```starlark
+    amdgpu_library(name = "grid", srcs = ["grid.c"], hdrs = ["grid.h"])
+    ```
+
     It is compiled once for each code object that some `amdgpu_device_library` needs it for, and
     builds nothing by itself. All of its kernels go into every library that depends on it.
     Any of these attributes may `select()` on `@amdgpu_targets//amdgpu/compiling`.
 
     Args:
       name: The target's name.
-      srcs: C (`.c`), C++ (`.cc`, `.cpp`, `.cxx`), OpenCL C (`.cl`), HIP (`.hip`, `.cu`, `.hip.cpp`,
-        `.cu.cc`), assembly (`.s`, `.S`), LLVM IR (`.ll`, `.bc`), machine code (`.o`) and private headers,
-        in any mix.
-      hip_srcs: Sources that are HIP whatever their extension.
-      hdrs: Headers for this library and those that depend on it.
-      textual_hdrs: The same as `hdrs`.
-      deps: Other `amdgpu_library` targets, and `cc_library` targets. Of those, only the headers, defines
-        and include folders are used, never the sources.
-      copts: Options for clang, in every language.
-      conlyopts: Options for C only.
-      cxxopts: Options for C++ and HIP only.
-      defines: Macros for this library and those that depend on it.
-      local_defines: Macros for this library only.
-      includes: Include folders, relative to the package, also for those that depend on it.
-      linkopts: Options for ld.lld, with or without `-Wl,`. Kernels stay exported whatever a
+      srcs: (list of labels) C (`.c`), C++ (`.cc`, `.cpp`, `.cxx`), OpenCL C (`.cl`), HIP (`.hip`, `.cu`,
+        `.hip.cpp`, `.cu.cc`), assembly (`.s`, `.S`), LLVM IR (`.ll`, `.bc`), machine code (`.o`) and private
+        headers, in any mix.
+      hip_srcs: (list of labels) Sources that are HIP whatever their extension.
+      hdrs: (list of labels) Headers for this library and those that depend on it.
+      textual_hdrs: (list of labels) The same as `hdrs`.
+      deps: (list of labels) Other `amdgpu_library` targets, and `cc_library` targets. Of those, only the
+        headers, defines and include folders are used, never the sources.
+      copts: (list of strings) Options for clang, in every language.
+      conlyopts: (list of strings) Options for C only.
+      cxxopts: (list of strings) Options for C++ and HIP only.
+      defines: (list of strings) Macros for this library and those that depend on it.
+      local_defines: (list of strings) Macros for this library only.
+      includes: (list of strings) Include folders, relative to the package, also for those that depend on it.
+      linkopts: (list of strings) Options for ld.lld, with or without `-Wl,`. Kernels stay exported whatever a
         `--version-script` here says.
-      additional_linker_inputs: Files that `linkopts` name with `$(location ...)`.
+      additional_linker_inputs: (list of labels) Files that `linkopts` name with `$(location ...)`.
       **kwargs: Common attributes, such as `visibility`. `target_compatible_with` holds for the whole
         device library; to leave GPUs out, use its `requires`.
     """

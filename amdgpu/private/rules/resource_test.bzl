@@ -45,6 +45,10 @@ amdgpu_resource_test = rule(
     implementation = _resource_test_impl,
     doc = """Fails, naming the kernel, the GPU and the figure, if a kernel of a library is past a limit.
 
+    ```starlark
+    amdgpu_resource_test(name = "blit_stays_lean", library = ":blit", max_vgprs = 64, max_spills = 0)
+    ```
+
     Each limit is optional, and holds for every kernel of every code object. See [the figures](kernels.md#the-figures).""",
     attrs = {
         "library": attr.label(mandatory = True, providers = [AmdgpuLibraryInfo], doc = "Any target that gives `AmdgpuLibraryInfo`."),

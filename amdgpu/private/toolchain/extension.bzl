@@ -76,7 +76,11 @@ def _amdgpu_impl(mctx):
     return mctx.extension_metadata(reproducible = True)
 
 _local = tag_class(
-    doc = "An LLVM or ROCm on this machine. Its actions are cached, but never run remotely.",
+    doc = """An LLVM or ROCm on this machine. Its actions are cached, but never run remotely.
+
+    ```starlark
+    amdgpu.local(path = "/usr/lib/llvm-22", rocm_path = "/opt/rocm")
+    ```""",
     attrs = {
         "path": attr.string(doc = """Its prefix, such as `/opt/rocm` or `/usr/lib/llvm-22`. A relative one starts
             at the root module. By default it is searched for like the default toolchain."""),
@@ -85,7 +89,11 @@ _local = tag_class(
 )
 
 _archive = tag_class(
-    doc = "A pinned LLVM or ROCm, downloaded when device code first needs it. Its actions can run remotely.",
+    doc = """A pinned LLVM or ROCm, downloaded when device code first needs it. Its actions can run remotely.
+
+    ```starlark
+    amdgpu.archive(urls = ["https://example.com/llvm-22.tar.xz"], sha256 = "...", strip_prefix = "llvm-22")
+    ```""",
     attrs = {
         "urls": attr.string_list(mandatory = True, doc = "Where to download it from."),
         "sha256": attr.string(mandatory = True, doc = "Its checksum."),
@@ -101,7 +109,11 @@ _gpu = tag_class(
     If several modules declare one name, the root module's tag wins. Without one, the tags must be the same.
 
     Once a release of this module has the name, its facts replace the tag's, and only the features and
-    families that the tag adds still count.""",
+    families that the tag adds still count.
+
+    ```starlark
+    amdgpu.gpu(name = "gfx1202", like = "gfx1201", generic = "gfx12-generic")
+    ```""",
     attrs = {
         "name": attr.string(mandatory = True, doc = "Its name as clang takes it, such as `gfx1250-strict`."),
         "like": attr.string(mandatory = True, doc = """The processor whose facts it starts from. If that is a generic,
@@ -118,7 +130,11 @@ _gpu = tag_class(
 )
 
 _family = tag_class(
-    doc = "Adds a family, or more members to one that exists. The members from all modules count.",
+    doc = """Adds a family, or more members to one that exists. The members from all modules count.
+
+    ```starlark
+    amdgpu.family(name = "fleet", members = ["gfx942", "gfx110X-dgpu"])
+    ```""",
     attrs = {
         "name": attr.string(mandatory = True, doc = "Its name as a selector."),
         "members": attr.string_list(doc = "GPUs and other families."),

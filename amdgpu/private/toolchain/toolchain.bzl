@@ -94,25 +94,36 @@ def amdgpu_toolchain(
         **kwargs):
     """Declares a toolchain from labels, for toolchains_llvm or an LLVM built from source.
 
+    ```starlark
+    amdgpu_toolchain(
+        name = "llvm",
+        clang = "@llvm-project//clang",
+        lld = "@llvm-project//lld",
+        builtin_headers = ["@llvm-project//clang:builtin_headers_gen"],
+        llvm_version = 22,
+    )
+    ```
+
     Pass its label to `register_toolchains`.
 
     Args:
       name: The name of the `toolchain`.
-      clang: The clang executable.
-      lld: The lld executable, at least as new as clang.
-      llvm_version: Clang's major version. Analysis cannot run clang, so this says what it knows.
-      processors: The processors that clang takes. By default, those of the newest audited release
+      clang: (label) The clang executable.
+      lld: (label) The lld executable, at least as new as clang.
+      llvm_version: (integer) Clang's major version. Analysis cannot run clang, so this says what it knows.
+      processors: (list of strings) The processors that clang takes. By default, those of the newest audited release
         that is not newer than `llvm_version`.
-      builtin_headers: Clang's own headers, in a folder named `include`.
-      data: Other files that the tools need, such as their shared libraries.
-      bundler: clang-offload-bundler, for `amdgpu_bundle`.
-      device_libs: The `.bc` files of ROCm's device libraries, for HIP, OpenCL and math.
-      hip_headers: HIP's headers, and any others that `hip_copts` names.
-      copts: Options for every compile.
-      hip_copts: Options for HIP, with `$(location ...)`. Without a `--sysroot` here, HIP reads this
-        machine's C and C++ headers, and so stays off remote executors.
-      rocm_headers: The headers of ROCm's other libraries, in the folder that holds `hip/`.
-      rocm_libraries: ROCm's shared libraries for the host, such as `libamdhip64.so`, under each of their names.
+      builtin_headers: (list of labels) Clang's own headers, in a folder named `include`.
+      data: (list of labels) Other files that the tools need, such as their shared libraries.
+      bundler: (label) clang-offload-bundler, for `amdgpu_bundle`.
+      device_libs: (list of labels) The `.bc` files of ROCm's device libraries, for HIP, OpenCL and math.
+      hip_headers: (list of labels) HIP's headers, and any others that `hip_copts` names.
+      copts: (list of strings) Options for every compile.
+      hip_copts: (list of strings) Options for HIP, with `$(location ...)`. Without a `--sysroot` here, HIP
+        reads this machine's C and C++ headers, and so stays off remote executors.
+      rocm_headers: (list of labels) The headers of ROCm's other libraries, in the folder that holds `hip/`.
+      rocm_libraries: (list of labels) ROCm's shared libraries for the host, such as `libamdhip64.so`, under
+        each of their names.
       **kwargs: Attributes of `toolchain`, such as `exec_compatible_with`.
     """
     amdgpu_tools(
