@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from .findings import Finding
 from .units import Unit, read_depfile
@@ -18,7 +18,9 @@ def _is_covered(path: str, declared: set[str]) -> bool:
     return True
 
 
-def check(where: str, unit: Unit, depfile: str, toolchain_files: list[str]) -> Iterator[Finding]:
+def check(
+    where: str, unit: Unit, depfile: str, toolchain_files: Iterable[str] = ()
+) -> Iterator[Finding]:
     declared = {unit.source, *unit.headers, *toolchain_files}
     others = [path for path in read_depfile(depfile) if not _is_covered(path, declared)]
     toolchain = set(unit.toolchain_folders()) if others else set()
