@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import json
+import re
 import shlex
 import shutil
 import subprocess
@@ -25,8 +27,14 @@ MODULES = {
     "rules_shell": ("bazel-rules-shell", "rules/shell"),
     "stardoc": ("bazel-stardoc", "tools/stardoc"),
 }
+# Bazel refuses to override a module that nothing depends on, and users do not depend on these.
+# So a registry offers them, as the version that MODULE.bazel, or bazel_lib's, asks for.
+OPTIONAL_MODULES = {"bazel_lib": "3.7.1", "rules_shell": "0.4.1", "stardoc": "0.8.1"}
 # Bazel names these, but loads nothing from them here.
 EMPTY_MODULES = ["apple_support", "buildozer", "protobuf", "zlib"]
+
+# Later releases of rules_cc have this target, and our `bzl_library` needs it with them.
+_CORE_RULES = 'bzl_library(name = "core_rules", srcs = [":bzl_srcs"])\n'
 
 # Stardoc's `java_binary` needs Java toolchains that cannot be downloaded. Bazel's own Java runs it.
 _STARDOC_BUILD = """\
@@ -91,6 +99,8 @@ def install_modules(uri: str, folder: Path, java: Path) -> None:
     download(uri, [SUITE], folder, ["download", *packages])
     unpack(folder.glob("*.deb"), folder)
     _replace_stardoc_renderer(folder / "usr/share/bazel/tools/stardoc/stardoc", java)
+    with (folder / "usr/share/bazel/rules/cc/cc/BUILD").open("a") as build:
+        build.write(_CORE_RULES)
     _write_bazelrc(folder)
 
 
@@ -102,13 +112,22 @@ def _replace_stardoc_renderer(package: Path, java: Path) -> None:
     (package / "BUILD").write_text(_STARDOC_BUILD.format(script=script))
 
 
+def _register(entry: Path, module: Path) -> None:
+    entry.mkdir(parents=True)
+    text = (module / "MODULE.bazel").read_text()
+    text = re.sub(r'\bversion = ".*?"', f'version = "{entry.name}"', text, count=1)
+    (entry / "MODULE.bazel").write_text(text)
+    (entry / "source.json").write_text(json.dumps({"type": "local_path", "path": str(module)}))
+
+
 def _write_bazelrc(folder: Path) -> None:
     paths = {name: folder / "usr/share/bazel" / path for name, (_, path) in MODULES.items()}
     for name in EMPTY_MODULES:
         paths[name] = folder / "empty" / name
         paths[name].mkdir(parents=True)
         (paths[name] / "MODULE.bazel").write_text(f'module(name = "{name}")\n')
-    (folder / "registry").mkdir()
+    for name, version in OPTIONAL_MODULES.items():
+        _register(folder / "registry/modules" / name / version, paths.pop(name))
     flags = [f"--override_module={name}={path}" for name, path in paths.items()] + [
         f"--registry={(folder / 'registry').as_uri()}",
         "--lockfile_mode=off",
