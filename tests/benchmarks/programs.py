@@ -1,5 +1,6 @@
 """What runs outside Bazel: the host compiler on an embed, the C matcher and the command."""
 
+import json
 import random
 import subprocess
 import sys
@@ -49,3 +50,14 @@ def start_up(ws, rounds):
         spent_on(ROOT / "bazelw", "--version", capture_output=True).wall for _ in range(rounds)
     ]
     print(f"bazelw --version, with Bazel's own start: {sorted(bazelw)[rounds // 2]:.3f} s")
+
+
+def build_tool(ws, rounds):
+    """The start of a check that has nothing to do."""
+    main = ws.build_tool()
+    request = {"code_objects": [], "folds": [], "is_strict": False, "label": "", "output": "out"}
+    ws.write("request", json.dumps(request))
+    python = [sys.executable, "-I", "-S", "-B"]
+    commands = [(*python, main, "check", "request"), (*python, "-c", "pass")]
+    pairs = [[spent_on(*c, cwd=ws.path).cpu for c in commands] for _ in range(rounds * 10)]
+    report("CPU of the build tool against a bare interpreter", pairs)

@@ -13,9 +13,11 @@ PARTS = {
     "languages": build.heavier_sources,
     "policy": build.exact_against_generic,
     "analysis": analysis.scaling,
+    "cquery": analysis.cquery,
     "embed": programs.embed,
     "matcher": programs.matcher,
     "start": programs.start_up,
+    "tool": programs.build_tool,
 }
 
 

@@ -70,6 +70,11 @@ class Workspace:
             shutil.copy(self.path / file, folder)
         return folder
 
+    def build_tool(self, *args):
+        """Builds the program that the checks run, and returns its main file."""
+        out = self.bazel("build", "@amdgpu_targets//amdgpu/private/toolchain:build_tool", *args)
+        return self.path / re.search(r"^  (\S+/build_tool\.py)$", out, re.MULTILINE)[1]
+
     def spawns(self, *args):
         """Builds, and returns the actions that were not up to date."""
         log = self.folder / "spawns.json"

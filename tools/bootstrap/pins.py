@@ -34,6 +34,7 @@ EXTRA_TOOLS = {
         "bazel-9": ("bazel=9.0.0", "bin/bazel-real"),
         "buildifier": (_LINTERS, "bin/buildifier"),
         "ccache": ("ccache=4", "bin/ccache"),
+        "python-3.9": ("python=3.9", "bin/python3.9"),
         "shellcheck": (_LINTERS, "bin/shellcheck"),
     },
 }

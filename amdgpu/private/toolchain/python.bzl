@@ -1,6 +1,7 @@
 """Runs this module's Python on a version of its own choice, whatever the user's default is."""
 
 load("//amdgpu/private:providers.bzl", "BuildToolInfo")
+load("//amdgpu/private/actions:run.bzl", "run_build_tool")
 
 visibility("//...")
 
@@ -10,14 +11,37 @@ _VERSION = str(Label("@rules_python//python/config_settings:python_version"))
 # MODULE.bazel asks rules_python for this version.
 _own_python = transition(implementation = lambda _settings, _attr: {_VERSION: "3.11"}, inputs = [], outputs = [_VERSION])
 
+def _pack_request(request):
+    root = request.main.dirname + "/"
+    sources = {file.path.removeprefix(root): file.path for file in request.srcs}
+    return json.encode({"label": request.output.short_path, "output": request.output.path, "sources": sources})
+
+def _packed(ctx):
+    """Returns the main file and, beside it, the zip file of all others."""
+    main, output = [ctx.actions.declare_file(ctx.label.name + end) for end in [".py", ".zip"]]
+    ctx.actions.symlink(output = main, target_file = ctx.file.main)
+    run_build_tool(
+        ctx.actions,
+        ctx.attr.packer[BuildToolInfo],
+        "pack",
+        struct(main = ctx.file.main, output = output, srcs = ctx.files.srcs),
+        _pack_request,
+        outputs = [output],
+        mnemonic = "AmdgpuPackTool",
+        progress_message = "Packing %{output}",
+    )
+    return [main, output]
+
 def _build_tool_impl(ctx):
     runtime = ctx.toolchains[_TOOLCHAIN_TYPE].py3_runtime
-    own = [ctx.file.main] + ctx.files.srcs + ([runtime.interpreter] if runtime.interpreter else [])
-    return [BuildToolInfo(
+    program = _packed(ctx) if ctx.attr.packer else [ctx.file.main] + ctx.files.srcs
+    own = program + ([runtime.interpreter] if runtime.interpreter else [])
+    tool = BuildToolInfo(
         python = runtime.interpreter or runtime.interpreter_path,
-        main = ctx.file.main,
+        main = program[0],
         files = depset(own, transitive = [runtime.files or depset()]),
-    )]
+    )
+    return [tool, DefaultInfo(files = depset(program))]
 
 build_tool = rule(
     implementation = _build_tool_impl,
@@ -25,7 +49,11 @@ build_tool = rule(
 
     A `py_binary` would add a launcher that needs a `python3` on `PATH`, and that takes longer than
     the tool itself.""",
-    attrs = {"main": attr.label(allow_single_file = [".py"]), "srcs": attr.label_list(allow_files = [".py"])},
+    attrs = {
+        "main": attr.label(allow_single_file = [".py"]),
+        "packer": attr.label(cfg = "exec", doc = "The same tool, unpacked. It packs this one, which then starts sooner."),
+        "srcs": attr.label_list(allow_files = [".py"]),
+    },
     cfg = _own_python,
     toolchains = [_TOOLCHAIN_TYPE],
 )
