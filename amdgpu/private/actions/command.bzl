@@ -88,9 +88,12 @@ def hip_options(toolchain, cuid):
         "-cuid=" + cuid,  # by default it hashes absolute paths
     ]
 
+# Made once, so that the units of a large build share them.
+_WAVE_SIZE_MACROS = {wave: ["-D__AMDGCN_WAVEFRONT_SIZE%s=%d" % (end, wave) for end in ["", "__"]] for wave in [32, 64]}
+
 def wave_size_macros(wave):
     """Returns the macros that clang 22 dropped, and that HIP 6 and much other code still reads."""
-    return ["-D__AMDGCN_WAVEFRONT_SIZE%s=%d" % (end, wave) for end in ["", "__"]]
+    return _WAVE_SIZE_MACROS[wave]
 
 def compile_unit(*, toolchain, build, source, language, context, copts, options = [], inputs = depset()):
     """Describes how one source is compiled for one target.

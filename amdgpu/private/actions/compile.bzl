@@ -22,10 +22,13 @@ def user_arguments(actions, context, copts):
     folders = actions.args().add_all([context], map_each = folder_options).use_param_file("@%s")
     return [folders, actions.args().add_all([context], map_each = define_options).add_all(copts)]
 
+def _own_options(pair):
+    unit, target = pair
+    return list(unit.toolchain_options) + [target_option(unit) + target.id] + library_options(unit.libraries)
+
 def unit_arguments(actions, unit, target):
     """Returns the `Args` of a unit's command, up to what it is to write."""
-    own = actions.args().add_all(unit.toolchain_options).add(target_option(unit) + target.id)
-    own.add_all([unit.libraries], map_each = library_options)
+    own = actions.args().add_all([(unit, target)], map_each = _own_options)
     return [own] + user_arguments(actions, unit.context, unit.copts)
 
 def depfile_options(depfile):

@@ -1,4 +1,6 @@
-"""Advice for failures whose cause the compiler cannot know. Each hint is as `run_llvm` takes it."""
+"""Advice for failures whose cause the compiler cannot know. Each hint is a pair of words and advice."""
+
+load("//amdgpu/private/model:table.bzl", "TABLE")
 
 visibility("//...")
 
@@ -14,26 +16,33 @@ _WMMA = (
     "the builtins of gfx11, or wmma-128b-insts for those of gfx12.",
 )
 
-def _folding(target):
+def _folding(processor):
     """One action serves every selection, so it can only name all of the generic's GPUs."""
-    members = target.processor.members
+    members = processor.members
     if not members:
         return []
     return [("", ("Each selected one of %s is folded into %s, which lacks their name macros and some of their features. " +
                   "If that is the cause, add `exact = %s` to the amdgpu_device_library, or only the GPUs that need it.") % (
         ", ".join(members),
-        target.processor.name,
+        processor.name,
         json.encode(members).replace(",", ", "),
     ))]
 
+def _texts(processor):
+    kinds = {"c++": [_HIP_IN_CXX], "compile": [], "hip link": [_RDC, _WMMA], "link": [_WMMA]}
+    return {kind: "\n".join(["%s|%s" % hint for hint in hints + _folding(processor)]) for kind, hints in kinds.items()}
+
+# Made once, so that actions share them.
+_TEXTS = {name: _texts(processor) for name, processor in TABLE.processors.items()}
+
 def compile_hints(target, language):
-    """Returns the hints for a compile."""
-    return ([_HIP_IN_CXX] if language == "c++" else []) + _folding(target)
+    """Returns the hints for a compile, as `run_llvm` takes them."""
+    return _TEXTS[target.processor.name]["c++" if language == "c++" else "compile"]
 
 def link_hints(target):
     """Returns the hints for a link."""
-    return [_WMMA] + _folding(target)
+    return _TEXTS[target.processor.name]["link"]
 
 def hip_link_hints(target):
     """Returns the hints for a link that holds HIP."""
-    return [_RDC] + link_hints(target)
+    return _TEXTS[target.processor.name]["hip link"]

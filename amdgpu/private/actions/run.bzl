@@ -4,7 +4,7 @@ load("//amdgpu/private/toolchain:type.bzl", "TOOLCHAIN_TYPE")
 
 visibility("//...")
 
-def run_llvm(actions, toolchain, executable, *, arguments, explain = None, hints = [], tools = [], is_local = False, **kwargs):
+def run_llvm(actions, toolchain, executable, *, arguments, explain = None, hints = "", tools = [], is_local = False, **kwargs):
     """Declares an action that runs the toolchain's tools.
 
     Args:
@@ -13,7 +13,7 @@ def run_llvm(actions, toolchain, executable, *, arguments, explain = None, hints
       executable: A `File` or a `FilesToRunProvider`.
       arguments: Strings and `Args`.
       explain: The script that prints `hints`.
-      hints: Pairs of words and advice. If the action fails and prints the words, the advice follows.
+      hints: Lines of `WORDS|ADVICE`. If the action fails and prints the words, the advice follows.
       tools: What it needs to run, besides `executable`.
       is_local: Whether it reads files of this machine even though the toolchain does not.
       **kwargs: For `actions.run`.
@@ -21,7 +21,7 @@ def run_llvm(actions, toolchain, executable, *, arguments, explain = None, hints
     if hints:
         arguments = [getattr(executable, "executable", executable).path] + arguments
         tools = tools + [executable]
-        kwargs["env"] = {"AMDGPU_HINTS": "\n".join(["%s|%s" % hint for hint in hints])}
+        kwargs["env"] = {"AMDGPU_HINTS": hints}
     actions.run(
         executable = explain if hints else executable,
         arguments = arguments,

@@ -9,11 +9,20 @@ load("//amdgpu/private/toolchain:type.bzl", "TOOLCHAIN_TYPE")
 
 visibility("//...")
 
-KNOWS_KEYS = {"knows_" + name: [name] for name in TABLE.processors}
+def _group(name):
+    """Each select() takes memory in every library, so the GPUs of one LLVM release share one.
+
+    A GPU that is wrongly taken as known is only analysed in vain. A generic would change the plan.
+    """
+    p = TABLE.processors.get(name)
+    return name if not p or p.is_generic else "llvm_%d" % p.llvm_since
+
+KNOWS_KEYS = {"knows_" + _group(name): [_group(name)] for name in TABLE.processors}
 
 def _known_processors():
     known = []
-    for condition, names in KNOWS_KEYS.items():
+    for condition, (group,) in KNOWS_KEYS.items():
+        names = [name for name in TABLE.processors if _group(name) == group]
         known += select({Label("//amdgpu/private:" + condition): names, "//conditions:default": []})
     return known
 
@@ -24,7 +33,7 @@ def _current_compiler_impl(ctx):
     compiler = None
     if toolchain and toolchain.amdgpu.processors:
         compiler = struct(llvm = toolchain.amdgpu.llvm_version, processors = {name: None for name in toolchain.amdgpu.processors})
-    return [CompilerInfo(compiler = compiler), ConditionsInfo(keys = compiler.processors if compiler else {})]
+    return [CompilerInfo(compiler = compiler), ConditionsInfo(keys = {_group(name): None for name in compiler.processors} if compiler else {})]
 
 current_compiler = rule(
     implementation = _current_compiler_impl,

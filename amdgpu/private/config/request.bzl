@@ -108,6 +108,9 @@ def plan_request(ctx, label, never_fold = False):
     Returns:
       The plan.
     """
+    attr = ctx.attr
+    if _follows_flag(attr) and not (never_fold or attr.exact or attr.policy or required_features(attr)):
+        return attr.flag[PlanInfo].plan  # which saves most libraries the time and memory of their own
     arguments = _rule_arguments(ctx, never_fold)
     plan, error = make_plan(compiler = ctx.attr._compiler[CompilerInfo].compiler, **arguments)
     if error:
