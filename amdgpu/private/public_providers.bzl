@@ -39,6 +39,7 @@ AmdgpuSelectionInfo = provider(
         "gpus": "The selected GPUs that a code object serves, in table order.",
         "code_objects": "Target IDs, in table order.",
         "skipped": "A dict from each other selected GPU to the reason.",
+        "code_object_version": "The number for `-mcode-object-version`, which follows `--@amdgpu_targets//:rocm`.",
         "families": "A dict from the name of every family to its GPUs.",
     },
 )

@@ -3,6 +3,7 @@
 load("//amdgpu/private/config:device_only.bzl", "device_only", "hidden_attributes")
 load("//amdgpu/private/config:known_processors.bzl", "KNOWN_PROCESSORS")
 load("//amdgpu/private/config:request.bzl", "NEEDS_ATTRS", "request_attributes")
+load("//amdgpu/private/config:switch.bzl", "unless_off")
 load("//amdgpu/private/model:table.bzl", "TABLE")
 load("//amdgpu/private/model:target_id.bzl", "target_id")
 load(":code_object.bzl", "code_object")
@@ -41,8 +42,8 @@ def amdgpu_device_library(
     For `name = "blit"`, the default outputs are files such as `blit.gfx11-generic.hsaco` and
     `blit.gfx90a-xnack+.hsaco`. The macro also declares:
 
-    - `:blit.manifest`, one JSON file: the plan, `files` (for each code object its `file` and the
-      `gpus` that it serves) and `format`, which is 1. Building it compiles nothing.
+    - `:blit.manifest`, one JSON file: the plan, `code_object_version`, `files` (for each code object its
+      `file` and the `gpus` that it serves) and `format`, which is 1. Building it compiles nothing.
     - `:blit.gfx11-generic` and so on, for every code object there can be. Each builds that one file
       whatever the selection, shares the library's actions, and is left out of `//...`.
 
@@ -77,16 +78,17 @@ def amdgpu_device_library(
         attrs = code_attrs | {"deps": deps, "srcs": srcs, "strip": strip},
     )
     manifest(name = name + ".manifest", **(request | public | {"tags": kwargs.get("tags")}))
+
+    # The alias is for when there may be nothing to build. It takes memory for each code object.
+    needs = {key: request[key] for key in NEEDS_ATTRS if request[key] != None}
     planned_library(
         name = name,
-        code = name + ".code_if_any",
+        code = name + ".code_if_any" if needs or families != None else unless_off(name + ".code", None),
         known_processors = KNOWN_PROCESSORS,
         manifest = name + ".manifest",
         **(request | kwargs)
     )
 
-    # Without needs every code object has a configuration, and the alias would only add to `cquery //...`.
-    needs = {key: request[key] for key in NEEDS_ATTRS if request[key] != None}
     code = native.package_relative_label(name + (".code_if_any" if needs else ".code"))
     pinned = {key: value for key, value in (public | needs).items() if value != None}
     for target, suffix in _SUFFIXES.items():

@@ -50,7 +50,7 @@ def _families_flag_impl(ctx):
     if plan.warning:
         print("warning: " + plan.warning)  # buildifier: disable=print
 
-    facts = plan_as_dict(plan) | {"families": TABLE.families}
+    facts = plan_as_dict(plan) | {"code_object_version": plan.code_object_version, "families": TABLE.families}
     file = ctx.actions.declare_file("families.json")
     ctx.actions.write(file, json.encode_indent(facts, indent = "  ") + "\n")
     keys = [key for text in plan.gpus + plan.code_objects for key in target_id.implied(text) + ["any"]]
@@ -63,6 +63,7 @@ def _families_flag_impl(ctx):
         _cc_info(ctx, plan),
         platform_common.TemplateVariableInfo({
             "AMDGPU_CODE_OBJECTS": " ".join(plan.code_objects),
+            "AMDGPU_CODE_OBJECT_VERSION": str(plan.code_object_version),
             "AMDGPU_GPUS": " ".join(plan.gpus),
             "AMDGPU_OFFLOAD_ARCH_FLAGS": " ".join(["--offload-arch=" + name for name in plan.code_objects]),
         }),

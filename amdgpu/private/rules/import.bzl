@@ -1,39 +1,64 @@
 """`amdgpu_import`."""
 
 load("@bazel_skylib//rules:common_settings.bzl", "BuildSettingInfo")
-load("//amdgpu/private:providers.bzl", "SwitchInfo")
+load("//amdgpu/private:providers.bzl", "PlanInfo", "SwitchInfo")
 load("//amdgpu/private:public_providers.bzl", "AmdgpuLibraryInfo")
 load("//amdgpu/private/config:checker.bzl", "CHECKER_ATTRS", "TOOL_UNLESS_UNCHECKED", "checker_of")
 load("//amdgpu/private/config:device_only.bzl", "hidden_attributes")
 load("//amdgpu/private/config:device_target.bzl", "device_target_info")
 load("//amdgpu/private/config:request.bzl", "as_list")
+load("//amdgpu/private/config:switch.bzl", "unless_off")
 load("//amdgpu/private/model:prebuilt.bzl", "plan_prebuilt")
 load("//amdgpu/private/model:selection.bzl", "parse_code_object")
 load(":code_object.bzl", "code_object_info")
-load(":publish.bzl", "publish", "write_manifest")
+load(":manifest.bzl", "manifest_providers")
+load(":publish.bzl", "publish", "short_label")
 
 visibility("//...")
 
-def _files_by_target(code_objects):
-    files = {}
-    for target, text in code_objects.items():
+def _by_target_id(code_objects):
+    """Turns the user's dict around, so that its keys are canonical target IDs."""
+    found = {}
+    for file, text in code_objects.items():
         name, error = parse_code_object(text)
-        given = target[DefaultInfo].files.to_list()
-        if error or len(given) != 1:
-            fail("code_objects[%s]: %s" % (target.label, error or "it gives %d files; name one code object" % len(given)))
-        if name in files:
-            fail("code_objects: %s and %s are both %s; keep one" % (files[name].short_path, given[0].short_path, name))
-        files[name] = given[0]
-    return files
+        if error:
+            fail("code_objects[%s]: %s" % (file, error))
+        if name in found:
+            fail("code_objects: %s and %s are both %s; keep one" % (found[name], file, name))
+        found[name] = file
+    return found
 
-def _import_impl(ctx):
-    switch, files = ctx.attr._switch[SwitchInfo], _files_by_target(ctx.attr.code_objects)
+def _import_manifest_impl(ctx):
+    switch, available = ctx.attr._switch[SwitchInfo], _by_target_id(ctx.attr.code_objects).keys()
     is_own = ctx.attr.families and not switch.is_off
-    plan, error = plan_prebuilt(ctx.attr.families if is_own else switch.selection, files.keys(), ctx.attr._rocm[BuildSettingInfo].value)
+    plan, error = plan_prebuilt(ctx.attr.families if is_own else switch.selection, available, ctx.attr._rocm[BuildSettingInfo].value)
     if error:
         fail(error)
     if is_own and plan.skipped and not plan.code_objects:
         fail("no file of `code_objects` runs on %s; add one, or change `families`" % ",".join(plan.selectors))
+    return manifest_providers(ctx, plan)
+
+_import_manifest = rule(
+    implementation = _import_manifest_impl,
+    attrs = {
+        # As text, so that the manifest depends on no file.
+        "code_objects": attr.string_dict(),
+        "families": attr.string_list(),
+        "_rocm": attr.label(default = "//:rocm"),
+        "_switch": attr.label(default = "//amdgpu/private:switch"),
+    },
+    provides = [PlanInfo],
+)
+
+def _only_file(target):
+    files = target[DefaultInfo].files.to_list()
+    if len(files) != 1:
+        fail("code_objects[%s]: it gives %d files; name one code object" % (short_label(target.label), len(files)))
+    return files[0]
+
+def _import_impl(ctx):
+    plan = ctx.attr.manifest[PlanInfo].plan
+    files = {name: _only_file(target) for name, target in _by_target_id(ctx.attr.code_objects).items()}
     return publish(
         ctx,
         library = ctx.label.name,
@@ -42,16 +67,14 @@ def _import_impl(ctx):
         skipped = plan.skipped,
         checker = checker_of(ctx),
         toolchain = None,
-        output_groups = {"manifest": depset([write_manifest(ctx.actions, ctx.label.name, plan)])},
+        output_groups = {"manifest": ctx.attr.manifest[DefaultInfo].files},
     )
 
 _amdgpu_import = rule(
     implementation = _import_impl,
     attrs = CHECKER_ATTRS | {
         "code_objects": attr.label_keyed_string_dict(allow_files = True, mandatory = True),
-        "families": attr.string_list(),
-        "_rocm": attr.label(default = "//:rocm"),
-        "_switch": attr.label(default = "//amdgpu/private:switch"),
+        "manifest": attr.label(providers = [PlanInfo]),
     },
     provides = [AmdgpuLibraryInfo],
 )
@@ -76,5 +99,10 @@ def amdgpu_import(*, name, code_objects, families = None, **kwargs):
       families: (list of strings) A selection that replaces `--@amdgpu_targets//:families`.
       **kwargs: Common attributes, such as `visibility`.
     """
-    _amdgpu_import(name = name, code_objects = code_objects, families = as_list(families), tool = TOOL_UNLESS_UNCHECKED, **kwargs)
-    native.filegroup(name = name + ".manifest", srcs = [name], output_group = "manifest", visibility = kwargs.get("visibility"), **hidden_attributes(kwargs))
+    _import_manifest(
+        name = name + ".manifest",
+        code_objects = {str(file): text for file, text in code_objects.items()} if type(code_objects) == "dict" else code_objects,
+        families = as_list(families),
+        **(hidden_attributes(kwargs) | {key: kwargs.get(key) for key in ["tags", "target_compatible_with", "visibility"]})
+    )
+    _amdgpu_import(name = name, code_objects = unless_off(code_objects, {}), manifest = name + ".manifest", tool = TOOL_UNLESS_UNCHECKED, **kwargs)

@@ -6,11 +6,16 @@ load(":publish.bzl", "write_manifest")
 
 visibility("//...")
 
-def _manifest_impl(ctx):
-    library = ctx.label.name.removesuffix(".manifest")
-    plan = plan_request(ctx, ctx.label.same_package_label(library))
-    file = write_manifest(ctx.actions, library, plan)
+def _library(ctx):
+    return ctx.label.name.removesuffix(".manifest")
+
+def manifest_providers(ctx, plan):
+    """Writes the file of a target named `<library>.manifest`, and returns its providers."""
+    file = write_manifest(ctx.actions, _library(ctx), plan)
     return [DefaultInfo(files = depset([file]), runfiles = ctx.runfiles([file])), PlanInfo(plan = plan)]
+
+def _manifest_impl(ctx):
+    return manifest_providers(ctx, plan_request(ctx, ctx.label.same_package_label(_library(ctx))))
 
 manifest = rule(
     implementation = _manifest_impl,

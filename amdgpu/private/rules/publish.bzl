@@ -18,6 +18,15 @@ def short_label(label):
 def _file_name(library, code_object):
     return "%s.%s.hsaco" % (library, target_id.in_label(code_object))
 
+def _manifest_text(pair):
+    library, plan = pair
+    stem = library.rpartition("/")[2]
+    return json.encode_indent(plan_as_dict(plan) | {
+        "code_object_version": plan.code_object_version,
+        "files": {name: {"file": _file_name(stem, name), "gpus": plan.serves[name]} for name in plan.code_objects},
+        "format": MANIFEST_FORMAT,
+    }, indent = "  ")
+
 def write_manifest(actions, library, plan):
     """Writes `<library>.manifest.json`.
 
@@ -30,11 +39,10 @@ def write_manifest(actions, library, plan):
       The file.
     """
     manifest = actions.declare_file(library + ".manifest.json")
-    stem = library.rpartition("/")[2]
-    actions.write(manifest, json.encode_indent(plan_as_dict(plan) | {
-        "files": {name: {"file": _file_name(stem, name), "gpus": plan.serves[name]} for name in plan.code_objects},
-        "format": MANIFEST_FORMAT,
-    }, indent = "  ") + "\n")
+
+    # As `Args`, the text is made only if the file is built.
+    text = actions.args().add_all([(library, plan)], map_each = _manifest_text)
+    actions.write(manifest, text.set_param_file_format("multiline"))
     return manifest
 
 def publish(ctx, *, library, code_objects, serves, skipped, checker, toolchain, output_groups = {}):
