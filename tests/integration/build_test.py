@@ -13,7 +13,7 @@ EXAMPLES = "@amdgpu_targets//examples"
 
 
 def test_everything_with_one_bazel_dep(ws):
-    assert "2 tests pass" in ws.bazel("test", "//...")
+    assert "6 tests pass" in ws.bazel("test", "//...")
     manifest = ws.json("kernels.manifest.json")
     assert len(manifest["code_objects"]) == 10
     assert manifest["skipped"] == amd.plan("all", compiler=amd.Compiler.from_release(22)).skipped

@@ -50,7 +50,7 @@ def test_archive_override(ws, tmp_path):
 
 
 def test_another_repo_name(ws):
-    for path in ws.path.rglob("*.bazel"):
+    for path in [*ws.path.rglob("*.bazel"), *ws.path.rglob("*.bzl")]:
         text = path.read_text().replace("@amdgpu_targets", "@gpu")
         path.write_text(
             text.replace(
