@@ -38,19 +38,19 @@ def library_of_objects(host, name, objects, compiled, *, alwayslink, is_static):
       is_static: Whether it has no shared form.
 
     Returns:
-      A list of its linking context, and a list of its archive. Both are empty if it has no code.
+      A list of its `LibraryToLink`, which is empty if it has no code.
     """
     if not objects and not compiled:
-        return [], []
+        return []
     own = cc_common.create_compilation_outputs(objects = depset(objects), pic_objects = depset(objects))
-    context, linked = cc_common.create_linking_context_from_compilation_outputs(
+    _, linked = cc_common.create_linking_context_from_compilation_outputs(
         name = name,
         compilation_outputs = cc_common.merge_compilation_outputs(compilation_outputs = [own] + compiled),
         alwayslink = alwayslink,
         disallow_dynamic_library = is_static,
         **host
     )
-    return [context], [linked.library_to_link.pic_static_library or linked.library_to_link.static_library]
+    return [linked.library_to_link]
 
 def unexported_library(host, label, **compile_arguments):
     """Builds a library whose symbols no program or shared library exports.

@@ -49,7 +49,21 @@ def _request_as_json(request):
         "output": request.output.path,
     })
 
-def _resources(actions, tool, toolchain, built, stem):
+def list_resources(actions, tool, toolchain, name, file, llvm, stem):
+    """Declares `<stem>.resources.json`.
+
+    Args:
+      actions: `ctx.actions`.
+      tool: `BuildToolInfo`, or None if the build may not use Python.
+      toolchain: `AmdgpuToolchainInfo`, or None in a rule that has none.
+      name: The target ID of the code object.
+      file: The code object.
+      llvm: The release that built it, or None to go by what the file says.
+      stem: The output's name, without extensions.
+
+    Returns:
+      The file.
+    """
     output = actions.declare_file(stem + ".resources.json")
     if not tool:
         refuse(actions, [output], _NO_PYTHON)
@@ -58,9 +72,9 @@ def _resources(actions, tool, toolchain, built, stem):
         actions,
         tool,
         "list_resources",
-        struct(id = built.target.id, file = built.file, llvm = toolchain.llvm_version if built.link else None, output = output),
+        struct(id = name, file = file, llvm = llvm, output = output),
         _request_as_json,
-        inputs = [built.file],
+        inputs = [file],
         outputs = [output],
         toolchain = TOOLCHAIN_TYPE if toolchain else None,
         mnemonic = "AmdgpuResources",
@@ -87,7 +101,19 @@ def _assembly_source(actions, toolchain, target, compiled, name):
     )
     return output
 
-def _listing(actions, toolchain, link, name, others):
+def listing_of_link(actions, toolchain, link, name, others):
+    """Declares the assembly or the IR that a link generates.
+
+    Args:
+      actions: `ctx.actions`.
+      toolchain: `AmdgpuToolchainInfo`.
+      link: A struct of the `arguments` and `inputs` of its LTO, and of `script`, which is listing.sh.
+      name: The output. Its extension says which of the two.
+      others: The files that listing.sh takes after it.
+
+    Returns:
+      The file.
+    """
     output = actions.declare_file(name)
     run_llvm(
         actions,
@@ -123,13 +149,13 @@ def listings(actions, *, tool, toolchain, library, code_objects, files):
             for listed in groups.values():
                 listed.append(files[built.target.id])  # whose action says why it cannot be built
             continue
-        groups["resources"].append(_resources(actions, tool, toolchain, built, stem))
+        groups["resources"].append(list_resources(actions, tool, toolchain, built.target.id, built.file, toolchain.llvm_version if built.link else None, stem))
         if built.link:
             by_hand = [each for each in built.code.units.to_list() if each.unit.language.startswith("assembler")]
             sources = [
                 _assembly_source(actions, toolchain, built.target, each, "_listings/%s.%d.s" % (stem, index))
                 for index, each in enumerate(by_hand)
             ]
-            groups["assembly"].append(_listing(actions, toolchain, built.link, stem + ".s", sources))
-            groups["ir"].append(_listing(actions, toolchain, built.link, stem + ".ll", [toolchain.clang.executable]))
+            groups["assembly"].append(listing_of_link(actions, toolchain, built.link, stem + ".s", sources))
+            groups["ir"].append(listing_of_link(actions, toolchain, built.link, stem + ".ll", [toolchain.clang.executable]))
     return {group: depset(listed) for group, listed in groups.items()}

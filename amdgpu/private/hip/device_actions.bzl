@@ -2,7 +2,6 @@
 
 load("//amdgpu/private/actions:command.bzl", "contexts_as_json", "library_options", "units_as_json")
 load("//amdgpu/private/actions:compile.bzl", "depfile_options", "unit_arguments", "unit_inputs")
-load("//amdgpu/private/actions:device_libs.bzl", "shipped_isa_library")
 load("//amdgpu/private/actions:link.bzl", "LINK_OPTIONS", "code_generation")
 load("//amdgpu/private/actions:run.bzl", "run_build_tool", "run_llvm")
 load("//amdgpu/private/model:target_id.bzl", "target_id")
@@ -108,40 +107,56 @@ def link_device_code(actions, *, toolchain, support, build, name, compiles, copt
       is_final: Whether it is a program's link, after which nothing can define a missing symbol.
 
     Returns:
-      A struct of `file`, `generated` (the folder of the object files that LTO wrote) and `compiles`.
+      A struct of `file`, `generated` (the folder of the object files that LTO wrote), `compiles` and
+      `again`, for `listing_of_link`.
     """
     output, generated = actions.declare_file(name + ".hsaco"), actions.declare_directory(name + ".lto")
     lto, inputs = code_generation(actions, toolchain = toolchain, build = build, objects = depset([each.output for each in compiles]), copts = copts)
-    last = ["--plugin-opt=-amdgpu-internalize-symbols", "--lto-obj-path=%s/lto.o" % generated.path, "-o", output.path]
+    arguments = LINK_OPTIONS + [lto, "--plugin-opt=-amdgpu-internalize-symbols"] + linkopts
+    last = ["--lto-obj-path=%s/lto.o" % generated.path, "-o", output.path]
     run_llvm(
         actions,
         toolchain,
         toolchain.lld if is_final else support.scripts["link_if_complete.sh"],
-        arguments = ([] if is_final else [output.path, toolchain.lld.executable.path]) + LINK_OPTIONS + [lto] + linkopts + last,
+        arguments = ([] if is_final else [output.path, toolchain.lld.executable.path]) + arguments + last,
         inputs = inputs,
         outputs = [output, generated],
         tools = [toolchain.lld, toolchain.files],
         mnemonic = "HipDeviceLink",
         progress_message = "Linking %s for %s" % (name.removesuffix(".code"), build.target.id),
     )
-    return struct(file = output, generated = generated, compiles = compiles)
+    again = struct(arguments = arguments, inputs = [inputs], script = build.support["listing.sh"])
+    return struct(file = output, generated = generated, compiles = compiles, again = again)
 
-def _group_as_json(request):
-    contexts = {}
-    members = [
+def members_as_json(members, contexts):
+    """Describes one source's compile for each of some GPUs. _build/hip_units.py reads it.
+
+    Args:
+      members: Structs of `id`, `unit`, `bin_dir` and `isa`; and of `generic` and `generic_isa`, which are
+        None for a GPU that shares nothing.
+      contexts: As for `units_as_json`.
+
+    Returns:
+      A value for `json.encode`.
+    """
+    return [
         {
             "bin_dir": member.bin_dir,
-            "generic_libraries": library_options([request.generic_isa if file == member.isa else file for file in member.unit.libraries]),
+            "generic": member.generic,
+            "generic_libraries": library_options([member.generic_isa or file if file == member.isa else file for file in member.unit.libraries]),
             "id": member.id,
             "libraries": library_options(member.unit.libraries),
             "unit": units_as_json([struct(unit = member.unit, output = None, depfile = None)], contexts)[0],
         }
-        for member in request.members
+        for member in members
     ]
+
+def _group_as_json(request):
+    contexts = {}
+    members = members_as_json(request.members, contexts)
     return json.encode({
         "clang": request.clang,
         "contexts": contexts_as_json(contexts),
-        "generic": request.generic,
         "groups": request.groups.path,
         "label": request.label,
         "leader": request.leader,
@@ -149,7 +164,7 @@ def _group_as_json(request):
         "output": request.output.path,
     })
 
-def compile_shared(actions, *, toolchain, support, label, generic, members, stem):
+def compile_shared(actions, *, toolchain, support, label, members, stem):
     """Declares the compiles of a source for GPUs that may share one. See _build/hip_group.py.
 
     Args:
@@ -157,17 +172,16 @@ def compile_shared(actions, *, toolchain, support, label, generic, members, stem
       toolchain: `AmdgpuToolchainInfo`.
       support: `HipSupportInfo`.
       label: The library, for messages.
-      generic: `DeviceTargetInfo` of the generic that all of them have.
-      members: For each GPU, a struct of `id`, `unit`, `isa` and `bin_dir`.
+      members: As for `members_as_json`, all with the same generic.
       stem: Starts the names of the outputs.
 
     Returns:
       One folder for each GPU.
     """
-    groups = actions.declare_file("%s.%s.json" % (stem, target_id.in_label(generic.id)))
-    isa, source = shipped_isa_library(toolchain, generic.processor), members[0].unit.source.short_path
-    inputs = depset([isa], transitive = [unit_inputs(member.unit) for member in members])
-    request = dict(clang = toolchain.clang.executable.path, generic = generic.id, generic_isa = isa, groups = groups, label = label, members = members)
+    generic, source = members[0].generic, members[0].unit.source.short_path
+    groups = actions.declare_file("%s.%s.json" % (stem, target_id.in_label(generic)))
+    inputs = depset([members[0].generic_isa], transitive = [unit_inputs(member.unit) for member in members])
+    request = dict(clang = toolchain.clang.executable.path, groups = groups, label = label, members = members)
     run_hip_step(
         actions,
         toolchain,
@@ -178,7 +192,7 @@ def compile_shared(actions, *, toolchain, support, label, generic, members, stem
         inputs = inputs,
         outputs = [groups],
         mnemonic = "HipGroup",
-        progress_message = "Comparing %s among the GPUs of %s" % (source, generic.id),
+        progress_message = "Comparing %s among the GPUs of %s" % (source, generic),
     )
     folders = []
     for member in members:

@@ -54,7 +54,7 @@ def compile_host_half(actions, *, toolchain, support, source, context, copts, op
     )
     return struct(unit = unit, output = output, depfile = depfile)
 
-def device_code(*, gpus, targets, own, shared = [], compiles, generated = {}):
+def device_code(*, gpus, targets, own, shared = [], compiles, members = [], links = {}):
     """Describes what goes into one bundle. _build/hip_pieces.py reads it.
 
     Args:
@@ -63,14 +63,16 @@ def device_code(*, gpus, targets, own, shared = [], compiles, generated = {}):
       own: A dict from each GPU with an action of its own to a pair of its code object and depfile.
       shared: The folders from `compile_shared`, for the other GPUs.
       compiles: A dict from each GPU to its list of structs of `unit`, `output` (bitcode or None) and `depfile`.
-      generated: After a device link, a dict from each GPU to the folder of the object files that LTO wrote.
+      members: Without `rdc`, the one source's compile for each GPU, as `members_as_json` takes them.
+      links: With `rdc`, a dict from each GPU to what `link_device_code` returned.
 
     Returns:
       A struct.
     """
-    return struct(gpus = gpus, targets = targets, own = own, shared = shared, compiles = compiles, generated = generated)
+    return struct(gpus = gpus, targets = targets, own = own, shared = shared, compiles = compiles, members = members, links = links)
 
-def _pieces_as_json(label, code):
+def pieces_as_json(label, code):
+    """Returns where the code objects of `device_code` are, as a value for `json.encode`."""
     return {
         "gpus": code.gpus,
         "label": label,
@@ -78,11 +80,12 @@ def _pieces_as_json(label, code):
         "shared": [folder.path for folder in code.shared],
     }
 
-def _code_objects(code):
+def code_object_files(code):
+    """Returns the files and folders that hold the code objects of `device_code`."""
     return [file for file, _ in code.own.values()] + code.shared
 
 def _bundle_as_json(request):
-    return json.encode(_pieces_as_json(request.label, request.code) | request.fields | {
+    return json.encode(pieces_as_json(request.label, request.code) | request.fields | {
         "device_label": DEVICE_LABEL,
         "full_forms": {gpu: full_forms(gpu) for gpu in request.code.gpus},
         "host_label": HOST_LABEL,
@@ -122,7 +125,7 @@ def bundle_device_code(actions, *, toolchain, support, label, code, host_objects
         "hip_bundle",
         struct(label = label, code = code, fields = fields),
         _bundle_as_json,
-        inputs = _code_objects(code) + host_objects.values(),
+        inputs = code_object_files(code) + host_objects.values(),
         outputs = outputs.values(),
         tools = [toolchain.bundler, objcopy] if compress else [support.scripts["bundle.sh"]],
         mnemonic = "HipBundle",
@@ -131,7 +134,7 @@ def bundle_device_code(actions, *, toolchain, support, label, code, host_objects
     return struct(**outputs)
 
 def _unpack_as_json(request):
-    return json.encode(_pieces_as_json(request.label, request.code) | {"outputs": {gpu: file.path for gpu, file in request.files.items()}})
+    return json.encode(pieces_as_json(request.label, request.code) | {"outputs": {gpu: file.path for gpu, file in request.files.items()}})
 
 def unpack_device_code(actions, *, toolchain, support, label, code, stem):
     """Declares a copy of each GPU's code object, which is made only if something asks for it.
@@ -150,14 +153,14 @@ def unpack_device_code(actions, *, toolchain, support, label, code, stem):
     files = {gpu: actions.declare_file("%s.%s.hsaco" % (stem, target_id.in_label(gpu))) for gpu in code.gpus}
     if files:
         request = struct(label = label, code = code, files = files)
-        run_hip_step(actions, toolchain, support, "hip_unpack", request, _unpack_as_json, inputs = _code_objects(code), outputs = files.values(), mnemonic = "HipUnpack")
+        run_hip_step(actions, toolchain, support, "hip_unpack", request, _unpack_as_json, inputs = code_object_files(code), outputs = files.values(), mnemonic = "HipUnpack")
     return files
 
 def _check_as_json(request):
     contexts, code = {}, request.code
-    return json.encode(_pieces_as_json(request.label, code) | {
+    return json.encode(pieces_as_json(request.label, code) | {
         "clang": request.clang,
-        "generated": {gpu: folder.path for gpu, folder in code.generated.items()},
+        "generated": {gpu: link.generated.path for gpu, link in code.links.items()},
         "host_units": units_as_json(request.host_compiles, contexts),
         "is_strict": request.is_strict,
         "output": request.output.path,
@@ -190,7 +193,7 @@ def check_device_code(actions, *, toolchain, support, label, code, host_compiles
         "hip_check",
         struct(clang = toolchain.clang.executable.path, code = code, host_compiles = host_compiles, is_strict = support.checks == "strict", label = label, output = output),
         _check_as_json,
-        inputs = _code_objects(code) + code.generated.values() + [file for file in read if file],
+        inputs = code_object_files(code) + [link.generated for link in code.links.values()] + [file for file in read if file],
         outputs = [output],
         mnemonic = "AmdgpuCheck",
         progress_message = "Checking %{label}",

@@ -15,6 +15,7 @@ load("//amdgpu/private/rules:publish.bzl", "MANIFEST_FORMAT", "short_label")
 load("//amdgpu/private/toolchain:type.bzl", "TOOLCHAIN_TYPE", "find_toolchain")
 load(":graph.bzl", "merge_graphs")
 load(":host_actions.bzl", "bundle_device_code", "check_device_code", "compile_host_half", "unpack_device_code", "write_hip_manifest")
+load(":listings.bzl", "hip_listings")
 load(":modules.bzl", "code_of_device_link", "code_of_source", "sharing_groups")
 load(":providers.bzl", "HipDeviceInfo", "HipLibraryInfo", "HipSupportInfo")
 load(":sources.bzl", "HOST_ONLY_EXTENSIONS", "SOURCE_ATTRS", "options_of_both_halves", "read_sources", "source_name", "why_no_hip")
@@ -40,10 +41,15 @@ def _finish_module(ctx, common, code, host_compiles, host_objects, stem):
     """Declares all that follows the compiles of one bundle."""
     joined = bundle_device_code(ctx.actions, code = code, host_objects = host_objects, is_device_link = ctx.attr.rdc, compress = ctx.attr.compress, stem = stem, **common)
     is_checked = common["support"].checks != "off"
+    files = unpack_device_code(ctx.actions, code = code, stem = stem, **common)
     return struct(
         bundle = joined.bundle,
-        checked = [check_device_code(ctx.actions, code = code, host_compiles = host_compiles, stem = stem, **common)] if is_checked else [],
-        files = unpack_device_code(ctx.actions, code = code, stem = stem, **common),
+        files = files,
+        groups = hip_listings(ctx.actions, code = code, files = files, stem = stem, **common) | {
+            "_validation": [check_device_code(ctx.actions, code = code, host_compiles = host_compiles, stem = stem, **common)] if is_checked else [],
+            "bundles": [joined.bundle],
+            "code_objects": files.values(),
+        },
         record = joined.record,
         sources = tuple(host_objects),
         stub = joined.stub,
@@ -88,16 +94,16 @@ def _compile_plain_sources(ctx, host, sources):
         **host
     )[1]] if files else []
 
-def _link(ctx, host, objects, stubs, plain):
-    """Returns a list of linking contexts, and the files of the libraries."""
+def _libraries(ctx, host, objects, stubs, plain):
     if not ctx.attr.rdc:
         return library_of_objects(host, ctx.label.name, objects + stubs, plain, alwayslink = ctx.attr.alwayslink, is_static = ctx.attr.linkstatic)
 
     # The device link of a target that depends on this one holds this code too, and comes first in the
     # host's link. So this stub is in an archive of its own, from which the linker then takes nothing.
-    contexts, files = library_of_objects(host, ctx.label.name, objects, plain, alwayslink = ctx.attr.alwayslink, is_static = True)
-    more_contexts, more_files = library_of_objects(host, ctx.label.name + ".device", stubs, [], alwayslink = ctx.attr.is_program, is_static = True)
-    return contexts + more_contexts, files + more_files
+    return (
+        library_of_objects(host, ctx.label.name, objects, plain, alwayslink = ctx.attr.alwayslink, is_static = True) +
+        library_of_objects(host, ctx.label.name + ".device", stubs, [], alwayslink = ctx.attr.is_program, is_static = True)
+    )
 
 def _hip_library_impl(ctx):
     if ctx.attr._target[DeviceTargetInfo].processor:
@@ -113,17 +119,22 @@ def _hip_library_impl(ctx):
     else:
         objects, modules = _build_hip(ctx, toolchain, ctx.attr._support[HipSupportInfo], sources, plan, manifest)
 
-    contexts, files = _link(ctx, host, objects.values(), [module.stub for module in modules], _compile_plain_sources(ctx, host, sources))
+    libraries = _libraries(ctx, host, objects.values(), [module.stub for module in modules], _compile_plain_sources(ctx, host, sources))
     deps = [ctx.attr.interface] + ctx.attr.implementation_deps
-    inputs = [each for context in contexts for each in context.linker_inputs.to_list()]
+    own = cc_common.create_linker_input(
+        owner = ctx.label,
+        libraries = depset(libraries),
+        user_link_flags = read_options(ctx, "linkopts"),
+        additional_inputs = depset(ctx.files.additional_linker_inputs),
+    )
     inherited = [dep[CcInfo].linking_context.linker_inputs for dep in deps]
     runfiles = ctx.runfiles(ctx.files.data).merge_all([dep[DefaultInfo].default_runfiles for dep in deps + ctx.attr.data])
     return [
         CcInfo(
             compilation_context = ctx.attr.interface[CcInfo].compilation_context,
-            linking_context = cc_common.create_linking_context(linker_inputs = depset(inputs, transitive = inherited, order = "topological")),
+            linking_context = cc_common.create_linking_context(linker_inputs = depset([own], transitive = inherited, order = "topological")),
         ),
-        DefaultInfo(files = depset(files), runfiles = runfiles),
+        DefaultInfo(files = depset([library.pic_static_library or library.static_library for library in libraries]), runfiles = runfiles),
         HipLibraryInfo(
             compiles = [],
             host_objects = objects.items() if ctx.attr.rdc else [],
@@ -132,17 +143,17 @@ def _hip_library_impl(ctx):
                 for m in modules
             ],
         ),
-        OutputGroupInfo(
-            _validation = depset([file for module in modules for file in module.checked]),
-            bundles = depset([module.bundle for module in modules]),
-            code_objects = depset([file for module in modules for file in module.files.values()]),
-            manifest = depset([manifest]),
-        ),
+        OutputGroupInfo(manifest = depset([manifest]), **{
+            group: depset([file for module in modules for file in module.groups[group]])
+            for group in (modules[0].groups if modules else [])
+        }),
     ]
 
 hip_library_rule = rule(
     implementation = _hip_library_impl,
     attrs = SOURCE_ATTRS | REQUEST_ATTRS | PLANNER_ATTRS | {
+        "additional_linker_inputs": attr.label_list(allow_files = True),
+        "linkopts": attr.string_list(),
         "alwayslink": attr.bool(),
         "code": attr.label(cfg = split_by_gpu),
         "compress": attr.bool(),

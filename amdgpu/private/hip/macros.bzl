@@ -16,7 +16,6 @@ _RUNTIME = Label("//amdgpu/hip:runtime")
 _PRIVATE = ["//visibility:private"]
 
 _HEADER_ATTRS = ["defines", "hdrs", "include_prefix", "includes", "strip_include_prefix", "textual_hdrs"]
-_LINK_ATTRS = ["additional_linker_inputs", "linkopts"]
 _COMPILE_ATTRS = ["additional_compiler_inputs", "copts", "cxxopts", "implementation_deps", "local_defines", "rdc", "srcs"]
 _REQUEST_ATTRS = ["exact", "families", "policy", "requires", "wavefront_size"]
 _HOST_ATTRS = ["compress", "conlyopts"]
@@ -28,7 +27,7 @@ def _declare_library(name, public_name, attrs, is_program):
     """Declares the targets of a library. `attrs` has every attribute of `hip_library`."""
     hidden = hidden_attributes(attrs) | {"visibility": _PRIVATE}
     in_actions = {key: attrs[key] for key in ["exec_compatible_with", "exec_properties", "features", "toolchains"] if key in attrs}
-    cc_library(name = name + ".interface", deps = (attrs.pop("deps", None) or []) + [_RUNTIME], **(_take(attrs, _HEADER_ATTRS + _LINK_ATTRS) | in_actions | hidden))
+    cc_library(name = name + ".interface", deps = (attrs.pop("deps", None) or []) + [_RUNTIME], **(_take(attrs, _HEADER_ATTRS) | in_actions | hidden))
 
     both = _take(attrs, _COMPILE_ATTRS) | {"interface": name + ".interface", "is_program": is_program}
     if both.get("rdc"):

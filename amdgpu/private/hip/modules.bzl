@@ -51,16 +51,26 @@ def code_of_source(actions, *, toolchain, support, label, halves, groups, source
       What `device_code` returns.
     """
     compiles = {gpu: half.compiles[source.short_path] for gpu, half in halves.items()}
-    own, shared = {gpu: (each.output, each.depfile) for gpu, each in compiles.items()}, []
-    for generic, gpus in groups:
-        members = [struct(id = gpu, unit = compiles[gpu].unit, isa = halves[gpu].build.isa_library, bin_dir = halves[gpu].bin_dir) for gpu in gpus]
-        shared += compile_shared(actions, toolchain = toolchain, support = support, label = label, generic = generic, members = members, stem = stem)
-        for gpu in gpus:
-            own.pop(gpu)
+    generics = {gpu: generic for generic, gpus in groups for gpu in gpus}
+    members = {
+        gpu: struct(
+            id = gpu,
+            unit = compiles[gpu].unit,
+            bin_dir = half.bin_dir,
+            isa = half.build.isa_library,
+            generic = generics[gpu].id if gpu in generics else None,
+            generic_isa = shipped_isa_library(toolchain, generics[gpu].processor) if gpu in generics else None,
+        )
+        for gpu, half in halves.items()
+    }
+    shared = []
+    for _, gpus in groups:
+        shared += compile_shared(actions, toolchain = toolchain, support = support, label = label, members = [members[gpu] for gpu in gpus], stem = stem)
     return device_code(
         gpus = halves.keys(),
         targets = {gpu: half.build.target for gpu, half in halves.items()} | {generic.id: generic for generic, _ in groups},
-        own = own,
+        own = {gpu: (each.output, each.depfile) for gpu, each in compiles.items() if gpu not in generics},
+        members = members.values(),
         shared = shared,
         compiles = {gpu: [struct(unit = each.unit, output = None, depfile = None)] for gpu, each in compiles.items()},
     )
@@ -73,5 +83,5 @@ def code_of_device_link(halves):
         targets = {gpu: halves[gpu].build.target for gpu in linked},
         own = {gpu: (link.file, None) for gpu, link in linked.items()},
         compiles = {gpu: link.compiles for gpu, link in linked.items()},
-        generated = {gpu: link.generated for gpu, link in linked.items()},
+        links = linked,
     )

@@ -37,18 +37,25 @@ def _by_soname(toolchain):
         found.setdefault(name.partition(".so")[0].removeprefix("lib"), toolchain.rocm_libraries[name])
     return found
 
+def _with_archive(ctx, **kwargs):
+    """Bazel 7's cc_shared_library drops a linker input that has no library, so this adds an empty one."""
+    archive = ctx.actions.declare_file("lib%s.a" % ctx.label.name)
+    ctx.actions.write(archive, "!<arch>\n")
+    library = cc_common.create_library_to_link(static_library = archive, pic_static_library = archive, **host_tools(ctx))
+    return linking_context_of(ctx.label, libraries = depset([library]), **kwargs)
+
 def _linking_context(ctx, toolchain):
     available = _by_soname(toolchain)
     missing = ["lib%s.so" % name for name in ctx.attr.libraries if name not in available]
     if missing:
-        return linking_context_of(ctx.label, additional_inputs = depset([_lacking(ctx, toolchain, " or ".join(missing), "so")]))
+        return _with_archive(ctx, additional_inputs = depset([_lacking(ctx, toolchain, " or ".join(missing), "so")]))
     files = [available[name] for name in ctx.attr.libraries]
 
     # A program finds an installed ROCm where it is, and each library finds its own needs from there.
     installed = toolchain.rocm_library_path
     if installed:
         flags = ["%s/%s" % (installed, file.basename) for file in files] + ["-Xlinker", "-rpath", "-Xlinker", installed]
-        return linking_context_of(ctx.label, user_link_flags = flags, additional_inputs = depset(files))
+        return _with_archive(ctx, user_link_flags = flags, additional_inputs = depset(files))
 
     # Else they go into one folder of the runfiles, with the ROCm libraries that libamdhip64 loads.
     beside = [available[name] for name in ["amd_comgr", "hsa-runtime64", "rocprofiler-register"] if name in available]

@@ -1,10 +1,10 @@
 """`amdgpu_resource_test`."""
 
 load("//amdgpu/private:providers.bzl", "BuildToolInfo")
-load("//amdgpu/private:public_providers.bzl", "AmdgpuLibraryInfo")
 load("//amdgpu/private/actions:listings.bzl", "measured_as_json")
 load("//amdgpu/private/actions:run.bzl", "run_build_tool")
 load(":publish.bzl", "short_label")
+load(":shipped.bzl", "SHIPPED_ATTRS", "shipped_code")
 
 visibility("//...")
 
@@ -24,7 +24,7 @@ def _resource_test_impl(ctx):
     for name, limit in limits.items():
         if limit < 0:
             fail("%s is %d; give 0 or more, or leave it out" % (name, limit))
-    code_objects = ctx.attr.library[AmdgpuLibraryInfo].files.items()
+    code_objects = [pair for library in shipped_code(ctx.attr.library) for pair in library.files.items()]
 
     # The build writes the verdict into the script, so that the test itself needs no Python.
     script = ctx.actions.declare_file(ctx.label.name + ".sh")
@@ -50,15 +50,13 @@ amdgpu_resource_test = rule(
     ```
 
     Each limit is optional, and holds for every kernel of every code object. See [the figures](kernels.md#the-figures).""",
-    attrs = {
-        "library": attr.label(mandatory = True, providers = [AmdgpuLibraryInfo], doc = "Any target that gives `AmdgpuLibraryInfo`."),
+    attrs = SHIPPED_ATTRS | {
         "max_vgprs": attr.int(default = -1, doc = "The most vector registers."),
         "max_spills": attr.int(default = -1, doc = "The most spilled registers, vector and scalar together."),
         "max_scratch_bytes": attr.int(default = -1, doc = "The most scratch memory for a lane. A kernel with a dynamic stack is past any limit."),
         "max_lds_bytes": attr.int(default = -1, doc = "The most LDS for a workgroup, without what a launch adds."),
         "min_occupancy": attr.int(default = -1, doc = "The fewest waves that must fit on one SIMD."),
         "_tool": attr.label(default = "//amdgpu/private/toolchain:build_tool", cfg = "exec"),
-        "_unless_off": attr.label(default = "//amdgpu/private:unless_off"),
     },
     test = True,
 )

@@ -28,7 +28,7 @@ def run(request: dict[str, Any]) -> int:
         # A failure here only means that the generic lacks something, such as a builtin or LDS.
         if not done.returncode:
             sys.stderr.buffer.write(done.stderr)
-            index["shared"] = {"code_object": request["generic"], "gpus": group}
+            index["shared"] = {"code_object": members[group[0]].generic, "gpus": group}
     for number, gpu in enumerate([] if index else group):
         done = run_clang(members[gpu].compile_command(f"{folder}/{number}", as_generic=False))
         sys.stderr.buffer.write(done.stderr)

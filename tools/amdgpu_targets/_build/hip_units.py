@@ -9,11 +9,11 @@ from .units import Unit, name_macro
 
 
 class Member:
-    """One of the selected GPUs that have the same generic."""
+    """One selected GPU."""
 
     def __init__(self, request: dict[str, Any], fields: dict[str, Any]) -> None:
         self.id: str = fields["id"]
-        self.generic: str = request["generic"]
+        self.generic: str = fields["generic"]
         self.unit = Unit(request["clang"], fields["unit"], request["contexts"])
         self.bin_dir = os.fsencode(fields["bin_dir"])
         self._libraries: dict[bool, list[str]] = {
@@ -28,10 +28,15 @@ class Member:
         renaming = f"-U{name_macro(self.generic)}", f"-D{name_macro(self.id)}=1"
         return self.unit.command(self.generic, *renaming, *more)
 
+    def libraries(self, *, as_generic: bool) -> list[str]:
+        """The options that link ROCm's device libraries."""
+        return self._libraries[as_generic]
+
     def compile_command(self, stem: str, *, as_generic: bool) -> list[str]:
         """The command that writes `<stem>.hsaco` and `<stem>.d`."""
         depfile = ["-dependency-file", stem + ".d", "-MT", "output", "-sys-header-deps"]
-        options = self._libraries[as_generic] + [w for word in depfile for w in ("-Xclang", word)]
+        options = self.libraries(as_generic=as_generic)
+        options = options + [each for word in depfile for each in ("-Xclang", word)]
         return self.command(*options, "-c", "-o", stem + ".hsaco", as_generic=as_generic)
 
 
