@@ -6,6 +6,7 @@ load("//amdgpu/private/rules:coverage_test.bzl", _amdgpu_coverage_test = "amdgpu
 load("//amdgpu/private/rules:device_library.bzl", _amdgpu_device_library = "amdgpu_device_library")
 load("//amdgpu/private/rules:import.bzl", _amdgpu_import = "amdgpu_import")
 load("//amdgpu/private/rules:library.bzl", _amdgpu_library = "amdgpu_library")
+load("//amdgpu/private/rules:load_test.bzl", _amdgpu_load_test = "amdgpu_load_test")
 load("//amdgpu/private/rules:resource_test.bzl", _amdgpu_resource_test = "amdgpu_resource_test")
 
 amdgpu_device_library = _amdgpu_device_library
@@ -14,4 +15,5 @@ amdgpu_import = _amdgpu_import
 amdgpu_bundle = _amdgpu_bundle
 amdgpu_coverage_test = _amdgpu_coverage_test
 amdgpu_resource_test = _amdgpu_resource_test
+amdgpu_load_test = _amdgpu_load_test
 AmdgpuSelectionInfo = _AmdgpuSelectionInfo

@@ -3,7 +3,6 @@
 A test that uses this depends on //tests/loading:support, and has the tag `rocm`.
 """
 
-import os
 import subprocess
 import tempfile
 from pathlib import Path
@@ -45,8 +44,7 @@ def run_on(gpu, release, argv, **options):
         # HIP 7 has HIP 6's symbol versions too.
         for soname in ("libamdhip64.so.6", "libamdhip64.so.7", "libhsa-runtime64.so.1"):
             Path(links, soname).symlink_to(lib / soname.rpartition(".")[0])
-        base = os.environ | {"LD_LIBRARY_PATH": links}
-        with machine.simulate(facts(gpu), DRIVER, base) as env:
+        with machine.simulate(facts(gpu), DRIVER, [Path(links)]) as env:
             # A DT_RPATH would win over LD_LIBRARY_PATH, and the test would try the wrong release.
             for line in run("ldd", argv[0], env=env).splitlines():
                 assert links in line or not ("libamdhip64" in line or "libhsa-runtime64" in line)

@@ -6,14 +6,25 @@ load(":shipped.bzl", "SHIPPED_ATTRS", "shipped_code", "why_not_served")
 
 visibility("//...")
 
-def _coverage_test_impl(ctx):
-    selectors, error = parse_selection(ctx.attr.gpus)
+def promised_gpus(texts):
+    """Reads a test's `gpus`, or fails.
+
+    Args:
+      texts: The attribute's value.
+
+    Returns:
+      What `selected_gpus` does.
+    """
+    selectors, error = parse_selection(texts)
     if error:
         fail("gpus: " + error)
-    libraries = shipped_code(ctx.attr.library)
     gpus = selected_gpus(selectors)
     if not gpus:
         fail("gpus: `none` leaves nothing to test; name the GPUs that are promised")
+    return gpus
+
+def _coverage_test_impl(ctx):
+    gpus, libraries = promised_gpus(ctx.attr.gpus), shipped_code(ctx.attr.library)
     failures = [why_not_served(ctx.attr.library.label, libraries, gpu_id) for gpu_id in gpus]
     failures = ["%s: %s" % pair for pair in zip(gpus, failures) if pair[1]]
 

@@ -1,4 +1,5 @@
 /* The device file, and the memory that is mapped from it. */
+#undef _FILE_OFFSET_BITS /* which would rename mmap */
 #include <fcntl.h>
 #include <pthread.h>
 #include <sys/mman.h>

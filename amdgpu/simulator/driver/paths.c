@@ -1,6 +1,6 @@
 /* Replaces libc's functions that take a path, so that none of them reaches a real GPU. */
 #undef _FORTIFY_SOURCE /* whose inline functions have the names that are defined here */
-#undef _FILE_OFFSET_BITS
+#undef _FILE_OFFSET_BITS /* which would rename them */
 #include <dirent.h>
 #include <dlfcn.h>
 #include <fcntl.h>

@@ -3,7 +3,7 @@
 import contextlib
 import os
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from .topology import Gpu, write_topology
@@ -12,23 +12,24 @@ from .topology import Gpu, write_topology
 _RUNTIME_SETTINGS = ("HSA_", "HIP_", "ROCR_", "GPU_", "CUDA_VISIBLE_DEVICES")
 
 
-def _prepend(first: str, rest: str | None) -> str:
-    return f"{first}:{rest}" if rest else first
+def _prepend(variable: str, *items: str | Path) -> dict[str, str]:
+    return {variable: ":".join(str(item) for item in [*items, os.environ.get(variable)] if item)}
 
 
 @contextlib.contextmanager
-def simulate(
-    gpu: Gpu, driver: Path, base: Mapping[str, str] = os.environ
-) -> Iterator[dict[str, str]]:
-    """Yields the environment to start a program in. `driver` is libamdgpu_simulator.so."""
+def simulate(gpu: Gpu, driver: Path, libraries: Sequence[Path] = ()) -> Iterator[dict[str, str]]:
+    """Yields the environment to start a program in.
+
+    `driver` is libamdgpu_simulator.so, and `libraries` are folders for the loader to search first.
+    """
     with tempfile.TemporaryDirectory(prefix="amdgpu_simulator") as scratch:
         write_topology(gpu, Path(scratch, "topology"))
         # It is preloaded by name, because LD_PRELOAD cannot hold a path that has a space.
         Path(scratch, driver.name).symlink_to(driver.resolve(strict=True))
-        kept = {key: value for key, value in base.items() if not key.startswith(_RUNTIME_SETTINGS)}
+        kept = {k: v for k, v in os.environ.items() if not k.startswith(_RUNTIME_SETTINGS)}
         yield kept | {
-            "LD_PRELOAD": _prepend(driver.name, base.get("LD_PRELOAD")),
-            "LD_LIBRARY_PATH": _prepend(scratch, base.get("LD_LIBRARY_PATH")),
+            **_prepend("LD_PRELOAD", driver.name),
+            **_prepend("LD_LIBRARY_PATH", scratch, *libraries),
             "AMDGPU_SIMULATOR_TOPOLOGY": f"{scratch}/topology",
             "AMDGPU_SIMULATOR_XNACK": str(int(gpu.has("xnack"))),
             # There are no copy engines and no texture units.

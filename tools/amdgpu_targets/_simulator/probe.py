@@ -18,8 +18,8 @@ class Tools(NamedTuple):
     probe: Path
     rocr: Path
     """libhsa-runtime64.so"""
-    hip: Path | None = None
-    """libamdhip64.so. Without it, only ROCr is asked."""
+    hip: Path
+    """libamdhip64.so"""
 
 
 class Module(NamedTuple):
@@ -55,14 +55,15 @@ def load(tools: Tools, gpu: Gpu, modules: Sequence[Module]) -> list[dict[str, Ou
     """For each module, the outcome in "ROCr" and in "HIP". ROCr takes no bundles."""
     outcomes: list[dict[str, Outcome]] = [{} for _ in modules]
     loose = [i for i, module in enumerate(modules) if _is_code_object(module.path)]
-    with simulate(gpu, tools.driver) as env:
+    # So that HIP uses this ROCr and its own comgr, even if the environment names another ROCm.
+    folders = [tools.rocr.resolve().parent, tools.hip.resolve().parent]
+    with simulate(gpu, tools.driver, folders) as env:
         isa, answers = _ask(tools.probe, "rocr", tools.rocr, [modules[i] for i in loose], env)
         for i, answer in zip(loose, answers, strict=True):
             outcomes[i]["ROCr"] = answer
-        if tools.hip:
-            _, answers = _ask(tools.probe, "hip", tools.hip, modules, env)
-            for outcome, answer in zip(outcomes, answers, strict=True):
-                outcome["HIP"] = answer
+        _, answers = _ask(tools.probe, "hip", tools.hip, modules, env)
+        for outcome, answer in zip(outcomes, answers, strict=True):
+            outcome["HIP"] = answer
     if isa and not _is_named(isa, gpu):
         other = Outcome(Status.NOT_TESTED, f"ROCr takes it for {isa}")
         return [dict.fromkeys(outcome, other) for outcome in outcomes]

@@ -1,0 +1,102 @@
+"""amdgpu_load_test, as another module uses it."""
+
+import pytest
+
+from tests.integration.workspace import families
+
+BUILD = """
+load("@amdgpu_targets//amdgpu:defs.bzl", "amdgpu_import", "amdgpu_load_test")
+amdgpu_load_test(name = "t", library = "{library}", gpus = {gpus})
+"""
+SELECTION = families("gfx90a:xnack+,gfx950,gfx1100,gfx1250")
+
+
+def outcome(ws, library, gpus, *flags, status=0, more=""):
+    ws.write("loads/BUILD.bazel", BUILD.format(library=library, gpus=gpus) + more)
+    out = ws.bazel("test", "//loads:t", "--test_output=all", SELECTION, *flags, status=status)
+    return " ".join(out.split())
+
+
+@pytest.mark.parametrize(
+    ("library", "found"),
+    [
+        ("//:kernels", "of kernels.gfx11-generic.hsaco, in ROCr and HIP"),
+        ("//:bundle", "of bundle.hipfb, in HIP"),
+    ],
+)
+def test_it_passes_in_the_sandbox_without_root(ws, library, found):
+    flags = ["--strategy=TestRunner=linux-sandbox", "--sandbox_fake_username"]
+    out = outcome(ws, library, ["GFX90A:xnack+; gfx1152"], *flags)
+    assert f"gfx1152 loaded 1 kernel {found}" in out
+    assert "gfx90a:sramecc-:xnack+ loaded" in out
+    assert "loads on 3 of 3 simulated GPUs" in out
+
+
+def test_each_gpu_that_fails_is_named(ws):
+    out = outcome(ws, "//:kernels", ["gfx90a:sramecc+", "gfx950", "gfx1100", "gfx1250"], status=3)
+    assert "xnack- FAILED gfx90a:sramecc+:xnack- cannot load gfx90a:xnack+. Add gfx90a" in out
+    assert "gfx1250:sramecc+ NOT TESTED ROCr does not know this GPU" in out
+    assert "gfx950:sramecc+:xnack+ NOT TESTED HIP does not know this GPU" in out
+    assert "loads on 2 of 9 simulated GPUs" in out
+
+
+def test_a_prebuilt_file_that_hides_its_kernel_from_hip_fails(ws, llvm):
+    more = f"""
+genrule(
+    name = "make",
+    srcs = ["k.c", "hide.map"],
+    outs = ["k.hsaco"],
+    cmd = "{llvm}/bin/clang-22 --target=amdgcn-amd-amdhsa -mcpu=gfx1100 -nogpulib $(location k.c)"
+        + " -Wl,--version-script=$(location hide.map) -o $@",
+)
+amdgpu_import(name = "prebuilt", code_objects = {{":k.hsaco": "gfx1100"}})
+"""
+    ws.write("loads/k.c", "__attribute__((amdgpu_kernel)) void lost(void) {}")
+    ws.write("loads/hide.map", "{ global: *.kd; local: *; };")
+    flag = "--@amdgpu_targets//:checks=off"
+    out = outcome(ws, ":prebuilt", ["gfx1100"], flag, status=3, more=more)
+    assert "gfx1100 FAILED HIP does not find 1 kernel of" in out
+    assert ": lost (hipErrorNotFound)" in out
+
+
+def test_the_users_host_options_do_not_break_the_simulator(ws):
+    flags = ["-fvisibility=hidden", "-Wextra", "-Werror", "-D_FILE_OFFSET_BITS=64"]
+    out = outcome(ws, "//:kernels", ["gfx1100"], "-c", "opt", *(f"--copt={f}" for f in flags))
+    assert "loads on 1 of 1 simulated GPU." in out
+
+
+def test_a_toolchain_from_labels_needs_the_runtime_and_says_so(ws, llvm):
+    ws.module('register_toolchains("//loads:own")')
+    more = """
+load("@amdgpu_targets//amdgpu:toolchain.bzl", "amdgpu_toolchain")
+amdgpu_toolchain(
+    name = "own",
+    clang = "clang-22",
+    lld = "lld",
+    llvm_version = 22,
+    rocm_libraries = glob(["*.so"], allow_empty = True),
+)
+"""
+    for tool in ("clang-22", "lld"):
+        ws.write(f"loads/{tool}", f'#!/bin/sh\nexec "{llvm}/bin/{tool}" "$@"\n')
+        (ws.path / "loads" / tool).chmod(0o755)
+    out = outcome(ws, "//:kernels", ["gfx1100"], status=3, more=more)
+    assert "NOT TESTED: the AMDGPU toolchain has no libhsa-runtime64.so" in out
+
+    for name in ("libamdhip64.so", "libhsa-runtime64.so"):
+        (ws.path / "loads" / name).symlink_to(llvm / "lib" / name)
+    assert "//:kernels loads on 1 of 1" in outcome(ws, "//:kernels", ["gfx1100"], more=more)
+
+
+def test_it_is_skipped_while_amdgpu_is_off(ws):
+    other = 'sh_test(name = "other", srcs = ["other.sh"])'
+    ws.write("loads/BUILD.bazel", BUILD.format(library="//:kernels", gpus=["gfx1100"]) + other)
+    ws.write("loads/other.sh", "#!/bin/sh\n")
+    (ws.path / "loads/other.sh").chmod(0o755)
+    assert "//loads:t SKIPPED" in " ".join(
+        ws.bazel("test", "//loads:all", families("none")).split()
+    )
+
+
+def test_a_mistyped_gpu_is_an_error(ws):
+    assert "gpus: " in outcome(ws, "//:kernels", ["gfx11000"], status=1)
