@@ -15,6 +15,7 @@ def target_as_json(target):
         "default_wave": p.wave_sizes[0],
         "elf_mach": p.elf_mach,
         "generic_version": p.generic_version,
+        "has_unified_registers": "gfx90a-insts" in p.capabilities,
         "id": target.id,
         "processor": p.name,
         "settings": {name: target.settings.get(name, "") for name in p.settings},
@@ -34,11 +35,6 @@ def _code_object_as_json(built, contexts):
         "units": units_as_json(compiles, contexts),
     }
 
-def _toolchain_files(request):
-    """The toolchain's options may include one of its files from outside every include folder."""
-    inputs = [each.unit.inputs for built in request.code_objects if built.code for each in built.code.units.to_list()]
-    return [file.path for file in depset(transitive = inputs + request.compiler_files).to_list()]
-
 def _request_as_json(request):
     contexts = {}
     return json.encode({
@@ -48,12 +44,16 @@ def _request_as_json(request):
         "is_strict": request.is_strict,
         "label": request.label,
         "output": request.output.path,
-        "toolchain_files": _toolchain_files(request),
+        "toolchain_files": [file.path for file in request.toolchain_files.to_list()],
     } | {"contexts": contexts_as_json(contexts)})
 
 def _files_of(compiles):
     own = [file for each in compiles for file in [each.output, each.depfile] if file]
     return depset(own, transitive = [unit_inputs(each.unit) for each in compiles])
+
+def _is_read_again(unit):
+    """Assembly is assembled again to count its registers, and a file of options is looked into."""
+    return unit.language.startswith("assembler") or [option for option in unit.applied_options if option.startswith(("@", "--config"))]
 
 def _declare(actions, checker, toolchain, label, name, code_objects, folds):
     output = actions.declare_file(name + ".checked")
@@ -64,20 +64,18 @@ def _declare(actions, checker, toolchain, label, name, code_objects, folds):
         if built.code:
             units = built.code.units.to_list()
             inputs += [built.code.objects, depset([each.depfile for each in units if each.depfile])]
-
-            # Assembly may be assembled again, to count its registers.
-            inputs.append(_files_of([each for each in units if each.unit.language.startswith("assembler")]))
+            inputs.append(_files_of([each for each in units if _is_read_again(each.unit)]))
 
     has_clang = toolchain and not toolchain.problem
     is_local = [each for each in compiles if each.is_local]
     request = struct(
         clang = toolchain.clang.executable.path if has_clang else None,
         code_objects = code_objects,
-        compiler_files = [toolchain.compiler_files] if has_clang else [],
         folds = folds,
         is_strict = checker.is_strict,
         label = label,
         output = output,
+        toolchain_files = toolchain.compiler_files if has_clang else depset(),
     )
     run_build_tool(
         actions,
@@ -123,7 +121,7 @@ def check_code_objects(actions, *, checker, toolchain, label, name, code_objects
             "generic": built.target.id,
             "gpus": {target_id.join(gpu, built.target.settings): gpu in toolchain.processors for gpu in folded[built.target.id]},
         }
-        compiles = [each for each in built.code.units.to_list() if each.depfile and each.unit.language != "assembler-with-cpp"]
+        compiles = [each for each in built.code.units.to_list() if each.depfile]
         light.append(struct(compiles = [each for each in compiles if each.unit.language != "hip"], **fold))
         for index, each in enumerate([each for each in compiles if each.unit.language == "hip"]):
             own_name = "_checks/%s/%s.%d" % (name, target_id.in_label(built.target.id), index)

@@ -5,6 +5,7 @@ tools/amdgpu_targets/_build/units.py reads what `units_as_json` writes.
 """
 
 load(":device_libs.bzl", "PRECISE_MATH", "device_libraries", "math_modes")
+load(":options.bzl", "applied_options")
 
 visibility("//...")
 
@@ -123,9 +124,11 @@ def compile_unit(*, toolchain, build, source, language, context, copts, options 
     if language in ["c", "c++"] and toolchain.llvm_version < _LLVM_EXPORTING_KERNELS:
         copts = copts + ["-fvisibility=protected"]
 
+    applied = applied_options(toolchain.copts + options + copts, target.processor.name, language == "hip")
+
     # Linking the device libraries here gives their functions this source's attributes, but adds half
     # to a small compile. C gets them free at the link, unless it needs other variants than the link's.
-    math = math_modes(toolchain.copts + copts)
+    math = math_modes(applied)
     libraries = []
     if not is_assembly and (language in ["hip", "cl"] or has_other_wave or math != PRECISE_MATH):
         libraries = device_libraries(toolchain, target, build.isa_library, math)
@@ -138,6 +141,7 @@ def compile_unit(*, toolchain, build, source, language, context, copts, options 
         context = context,
         toolchain_options = tuple(own + toolchain.copts + options),
         copts = tuple(copts),
+        applied_options = tuple(applied),
         libraries = tuple(libraries),
         inputs = inputs,
     )
@@ -164,7 +168,8 @@ def units_as_json(compiles, contexts):
 
     Args:
       compiles: Structs of `unit`, `output` and `depfile`.
-      contexts: A dict that collects each context once, since one may list thousands of headers.
+      contexts: A dict that collects each context and each depset of inputs once, since one may list
+        thousands of headers.
 
     Returns:
       A value for `json.encode`.
@@ -174,6 +179,7 @@ def units_as_json(compiles, contexts):
             "context": contexts.setdefault(each.unit.context, len(contexts)),
             "copts": each.unit.copts,
             "depfile": each.depfile and each.depfile.path,
+            "inputs": contexts.setdefault(each.unit.inputs, len(contexts)),
             "language": each.unit.language,
             "output": each.output and each.output.path,
             "source": each.unit.source.path,
@@ -183,9 +189,11 @@ def units_as_json(compiles, contexts):
         for each in compiles
     ]
 
+def _context_as_json(context):
+    if type(context) == "depset":
+        return {"headers": [file.path for file in context.to_list()]}
+    return {"headers": [file.path for file in context.headers.to_list()], "options": define_options(context) + folder_options(context)}
+
 def contexts_as_json(contexts):
     """Returns what `units_as_json` has collected, as a value for `json.encode`."""
-    return [
-        {"headers": [file.path for file in context.headers.to_list()], "options": define_options(context) + folder_options(context)}
-        for context in contexts
-    ]
+    return [_context_as_json(context) for context in contexts]

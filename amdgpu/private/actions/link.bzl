@@ -1,6 +1,7 @@
 """Links bitcode and object files into one code object."""
 
 load(":device_libs.bzl", "PRECISE_MATH", "device_libraries")
+load(":options.bzl", "fatal_warnings")
 load(":run.bzl", "run_llvm")
 
 visibility("//...")
@@ -72,7 +73,7 @@ def code_generation(actions, *, toolchain, build, objects, copts):
     args.add(build.support["internal.map"], format = "--version-script=%s")
     return args, depset(libraries + [build.support["internal.map"]], transitive = [objects])
 
-def link_code_object(actions, *, toolchain, build, name, objects, copts, linkopts, inputs, strip, hints):
+def link_code_object(actions, *, toolchain, build, name, objects, copts, linkopts, inputs, strip, hints, compiles = None):
     """Declares the link.
 
     Args:
@@ -86,6 +87,7 @@ def link_code_object(actions, *, toolchain, build, name, objects, copts, linkopt
       inputs: A depset of the files that `linkopts` name.
       strip: Whether to remove all that no runtime reads.
       hints: As `run_llvm` takes them.
+      compiles: The options of each source whose `-Werror` counts, if they are not all `copts`.
 
     Returns:
       The code object, the folder of the object files that LTO wrote, and what `listings` needs to repeat the LTO.
@@ -97,9 +99,14 @@ def link_code_object(actions, *, toolchain, build, name, objects, copts, linkopt
     last = (_STRIP + ["--script=" + build.support["strip.ld"].path] if strip else []) + ["-o", output.path]
     executable, arguments = toolchain.lld, first + last
     if scripts:
-        second = LINK_OPTIONS + [actions.args().add_all(objects, map_each = _machine_code)] + options + scripts
-        executable = build.support["link_versioned.sh"]
-        arguments = [toolchain.lld.executable.path, generated.path] + first + ["--then"] + second + last
+        # No code is generated in the second link.
+        again = [option for option in options if not option.startswith("--mllvm=")]
+        second = LINK_OPTIONS + [actions.args().add_all(objects, map_each = _machine_code)] + again + scripts
+        arguments = first + ["--then"] + second + last
+    fatal = fatal_warnings([copts] if compiles == None else compiles)
+    if scripts or fatal or [option for option in options if option.startswith("--mllvm=")]:
+        executable = build.support["link.sh"]
+        arguments = [toolchain.lld.executable.path, generated.path, fatal] + arguments
     run_llvm(
         actions,
         toolchain,

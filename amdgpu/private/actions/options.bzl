@@ -29,8 +29,14 @@ _REFUSED_FOR_CLANG = _REFUSED | {"-x ": _SET_LANGUAGE, "-xhip": _SET_LANGUAGE}
 
 _REMARKS = {"-Rpass": "-pass-remarks", "-Rpass-analysis": "-pass-remarks-analysis", "-Rpass-missed": "-pass-remarks-missed"}
 
-# The groups of the warnings that code generation gives. The linker cannot tell them apart.
-_LATE_WARNINGS = ["backend-plugin", "frame-larger-than", "inline-asm", "pass-failed"]
+# Clang's groups for the warnings of code generation, and the words by which each shows in a link.
+_LATE_WARNINGS = {
+    "attribute-warning": "dontcall-warn",
+    "backend-plugin": ": in function ",
+    "frame-larger-than": "stack frame size",
+    "inline-asm": "inline asm",
+    "pass-failed": "failed to meet occupancy",
+}
 
 def _problems(label, options, refused):
     return [
@@ -46,17 +52,54 @@ def option_problems(label, copts, linkopts):
 
 def linker_options(words):
     """Returns options as ld.lld takes them, without what a compiler driver would need."""
-    return [part for word in words if word != "-Xlinker" for part in (word.split(",")[1:] if word.startswith("-Wl,") else [word])]
+    parts = [part for word in words if word != "-Xlinker" for part in (word.split(",")[1:] if word.startswith("-Wl,") else [word])]
+
+    # link.sh drops an unknown --mllvm=, so that spelling is kept for what comes from `copts`.
+    return [piece for part in parts for piece in (part.split("=", 1) if part.startswith("--mllvm=") else [part])]
+
+def applied_options(copts, processor, is_hip):
+    """Resolves each `-Xarch_`, which says for what the next option is.
+
+    Args:
+      copts: Options for clang.
+      processor: The name of what is compiled for.
+      is_hip: Whether this is the device half of a source. To clang, any other compile is the host's.
+
+    Returns:
+      The options that apply.
+    """
+    ours = ["-Xarch_device", "-Xarch_amdgcn", "-Xarch_" + processor] if is_hip else ["-Xarch_host", "-Xarch_amdgcn"]
+    return [
+        option
+        for before, option in zip([""] + copts, copts)
+        if not option.startswith("-Xarch_") and (before in ours or not before.startswith("-Xarch_"))
+    ]
 
 def is_on(options, on, off):
     """Returns whether the last of some switches turns a thing on."""
     given = [option for option in options if option in on or option in off]
     return bool(given) and given[-1] in on
 
-def _has_fatal_warnings(copts):
-    excused = ["-w"] + [start + group for start in ["-Wno-", "-Wno-error="] for group in _LATE_WARNINGS]
-    fatal = ["-Werror"] + ["-Werror=" + group for group in _LATE_WARNINGS]
-    return is_on(copts, fatal, ["-Wno-error"]) and not [option for option in copts if option in excused]
+def _is_fatal(copts, group):
+    asked = "-Werror=" + group
+    if "-w" in copts or is_on(copts, ["-Wno-" + group, "-Wno-everything"], ["-W" + group, asked]):
+        return False
+    if asked in copts or "-Wno-error=" + group in copts:
+        return is_on(copts, [asked], ["-Wno-error=" + group])
+    return is_on(copts, ["-Werror"], ["-Wno-error"])
+
+def fatal_warnings(compiles):
+    """Finds the warnings of code generation that plain clang would make errors.
+
+    The linker's `--fatal-warnings` would also fail on its own warnings, which -Werror leaves alone.
+
+    Args:
+      compiles: The options of each source. Code is generated for all at once, so all must agree.
+
+    Returns:
+      A regular expression, which is empty for none.
+    """
+    return "|".join([words for group, words in _LATE_WARNINGS.items() if compiles and all([_is_fatal(copts, group) for copts in compiles])])
 
 def code_generation_options(copts):
     """Finds the compiler options that plain clang would apply while it generates code.
@@ -69,14 +112,15 @@ def code_generation_options(copts):
     """
     words = [word.removeprefix("-Xclang=") for word in copts if word != "-Xclang"]
     for_llvm = []
-    for index, word in enumerate(words):
+    for before, word in zip([""] + words, words):
         name, _, value = word.partition("=")
-        if index and words[index - 1] == "-mllvm":
-            for_llvm.append(word)
-        elif name == "-mllvm" and value:
-            for_llvm.append(value)
+        if before == "-mllvm" or name == "-mllvm" and value:
+            option = word if before == "-mllvm" else value
+
+            # Clang takes a value as an option of its own. The linker reads each one alone.
+            for_llvm.append(for_llvm.pop() + "=" + option if for_llvm and not option.startswith("-") else option)
         elif name in _REMARKS:
             for_llvm.append("%s=%s" % (_REMARKS[name], value or ".*"))
     if is_on(words, ["-fno-slp-vectorize"], ["-fslp-vectorize"]):
         for_llvm.append("-vectorize-slp=false")
-    return ["--mllvm=" + option for option in depset(for_llvm).to_list()] + (["--fatal-warnings"] if _has_fatal_warnings(words) else [])
+    return ["--mllvm=" + option for option in depset(for_llvm).to_list()]

@@ -42,7 +42,7 @@ def _compile(ctx, toolchain, support, build, library, sources, source):
 
 def _link(ctx, toolchain, support, build, copts, own):
     compiles = own + merge_graphs(None, ctx.attr.rdc_deps).compiles.to_list()
-    late = [option for each in compiles for option in code_generation_options(toolchain.copts + list(each.unit.copts))]
+    late = [option for each in compiles for option in code_generation_options(list(each.unit.applied_options))]
     return link_device_code(
         ctx.actions,
         toolchain = toolchain,

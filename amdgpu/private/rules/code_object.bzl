@@ -29,7 +29,9 @@ def _code_object_impl(ctx):
         problem = "there is no source for %s; give it one, or leave that GPU out with `requires` or `families`" % target.id
         return [code_object_info(target, problem = problem)]
 
-    has_hip = [each for each in code.units.to_list() if each.unit.language == "hip"]
+    compiles = [each for each in code.units.to_list() if not each.unit.language.startswith("assembler")]
+    own = [each for each in compiles if each.output.owner == ctx.label]
+    has_hip = [each for each in compiles if each.unit.language == "hip"]
     file, generated, link = link_code_object(
         ctx.actions,
         toolchain = toolchain,
@@ -40,6 +42,7 @@ def _code_object_impl(ctx):
         linkopts = linker_options(build.linkopts) + [option for group in code.linkopts.to_list() for option in group],
         inputs = code.link_inputs,
         strip = ctx.attr.strip,
+        compiles = {each.unit.applied_options: None for each in own or compiles}.keys(),
         hints = hip_link_hints(target) if has_hip else link_hints(target),
     )
     return [code_object_info(target, file = file, code = code, generated = generated, link = link)]

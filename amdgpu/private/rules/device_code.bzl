@@ -72,7 +72,7 @@ def compile_device_code(ctx, toolchain, build):
             own = options.get(language, options[None])
             units.append(_compile(ctx, toolchain, build, source, language, context, own))
             objects.append(units[-1].output)
-            late_options |= {option: None for option in code_generation_options(toolchain.copts + own)}
+            late_options |= {option: None for option in code_generation_options(list(units[-1].unit.applied_options))}
 
     own = {
         "link_inputs": ctx.files.additional_linker_inputs,

@@ -90,6 +90,6 @@ def amdgpu_device_library(
     )
 
     code = native.package_relative_label(name + (".code_if_any" if needs else ".code"))
-    pinned = {key: value for key, value in (public | needs).items() if value != None}
+    pinned = {key: value for key, value in (public | needs | {"exact": request["exact"]}).items() if value != None}
     for target, suffix in _SUFFIXES.items():
         pinned_code_object(name = name + suffix, code = code, code_object = target, **pinned)

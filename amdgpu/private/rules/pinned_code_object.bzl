@@ -6,6 +6,7 @@ load("//amdgpu/private:public_providers.bzl", "AmdgpuLibraryInfo")
 load("//amdgpu/private/config:device_target.bzl", "DEVICE_TARGET", "HOST", "device_target_info")
 load("//amdgpu/private/config:request.bzl", "NEEDS_ATTRS", "configuration_for", "required_features")
 load("//amdgpu/private/model:plan.bzl", "make_plan")
+load("//amdgpu/private/model:selection.bzl", "parse_exact")
 load("//amdgpu/private/model:target_id.bzl", "target_id")
 load("//amdgpu/private/toolchain:type.bzl", "TOOLCHAIN_TYPE", "find_toolchain")
 load(":code_object.bzl", "code_object_info")
@@ -33,11 +34,12 @@ def _pinned_code_object_impl(ctx):
     reason = _why_not(ctx.attr, ctx.attr._compiler[CompilerInfo].compiler, ctx.attr._rocm[BuildSettingInfo].value)
     reason = reason or code[CodeObjectInfo].problem
     built = code_object_info(device_target_info(name, None, None), missing = reason) if reason else code[CodeObjectInfo]
+    exact = parse_exact(ctx.attr.exact)[0] or []
     return publish(
         ctx,
         library = ctx.label.name.removesuffix("." + target_id.in_label(name)),
         code_objects = [built],
-        serves = {name: built.target.processor.members},
+        serves = {name: [gpu for gpu in built.target.processor.members if gpu not in exact]},
         skipped = {},
         checker = ctx.attr._checker[CheckerInfo],
         toolchain = find_toolchain(ctx),
@@ -48,6 +50,7 @@ pinned_code_object = rule(
     attrs = NEEDS_ATTRS | {
         "code": attr.label(cfg = _pin),
         "code_object": attr.string(),
+        "exact": attr.string_list(),
         "_checker": attr.label(default = "//amdgpu/private:checker"),
         "_compiler": attr.label(default = "//amdgpu/private:current_compiler"),
         "_rocm": attr.label(default = "//:rocm"),

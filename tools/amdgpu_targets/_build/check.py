@@ -8,7 +8,7 @@ from typing import Any
 from .._errors import TargetError
 from .._formats.code_object import CodeObject
 from .._formats.region import Region
-from . import check_headers, check_kernels, check_registers, check_target, check_weak
+from . import check_headers, check_kernels, check_options, check_registers, check_target, check_weak
 from .findings import Finding, report
 from .inputs import read_inputs
 from .units import units_of
@@ -16,10 +16,10 @@ from .units import units_of
 
 def _findings(request: dict[str, Any], planned: dict[str, Any]) -> Iterator[Finding]:
     target, units = planned["target"], units_of(request, planned["units"])
-    declared = request["toolchain_files"]
     for unit in units:
+        yield from check_options.check(target["id"], unit)
         if unit.depfile:
-            yield from check_headers.check(target["id"], unit, unit.depfile, declared)
+            yield from check_headers.check(target["id"], unit, unit.depfile)
     with open(planned["file"], "rb") as file:
         built = CodeObject(Region.of(file.read()))
     inputs = read_inputs(units, planned["objects"])

@@ -7,7 +7,6 @@ the same answer both times. Two cheaper tests come first, and settle most source
 
 from __future__ import annotations
 
-import hashlib
 import json
 import os
 import re
@@ -54,16 +53,26 @@ def _renaming(old: str, new: str) -> list[str]:
 
 def _optimized(clang: str, text: bytes) -> str:
     command = [clang, "-cc1", "-triple", "amdgcn-amd-amdhsa", "-w", "-O1", "-emit-llvm", "-xir"]
-    return run_clang([*command, "-o", "-", "-"], text).stdout.decode(errors="replace")
+    done = run_clang([*command, "-o", "-", "-"], text)
+    return (text if done.returncode else done.stdout).decode(errors="replace")
+
+
+def _compare_assembly(own: bytes, folded: bytes) -> _Difference | None:
+    before, after = (
+        set(re.findall(r"\.amdhsa_kernel\s+(\S+)", os.fsdecode(text))) for text in (own, folded)
+    )
+    if lost := before - after:
+        return _Difference(f"loses the kernel {some(lost)}", True)
+    return None if own.split() == folded.split() else _Difference("has other code", False)
 
 
 def _compare(own_command: list[str], folded_command: list[str]) -> _Difference | None:
     from .ir import Module
 
-    own_run, folded_run = run_clang(own_command), run_clang(folded_command)
-    if own_run.returncode or folded_run.returncode:
+    runs = [run_clang(own_command), run_clang(folded_command)]
+    if any(run.returncode for run in runs):
         return _Difference("does not compile the same way under the GPU's own name", False)
-    own, folded = (Module(run.stdout.decode(errors="replace")) for run in (own_run, folded_run))
+    own, folded = (Module(run.stdout.decode(errors="replace")) for run in runs)
     if lost := own.kernels - folded.kernels:
         return _Difference(f"loses the kernel {some(lost)}", True)
 
@@ -71,13 +80,13 @@ def _compare(own_command: list[str], folded_command: list[str]) -> _Difference |
     changed = {name for name in before | after if before.get(name) != after.get(name)}
     if not changed:
         return None
-    kernels = (own.users(changed) | changed) & own.kernels
-    if kernels and (
-        empty := kernels & Module(_optimized(own_command[0], folded_run.stdout)).empty_kernels()
-    ):
-        empty -= Module(_optimized(own_command[0], own_run.stdout)).empty_kernels()
-        if empty:
-            return _Difference(f"leaves the kernel {some(empty)} empty", True)
+    # Optimization shows a kernel to be empty, and removes a difference that has no effect.
+    own_result, folded_result = (Module(_optimized(own_command[0], run.stdout)) for run in runs)
+    if own_result.definitions() == folded_result.definitions():
+        return None
+    kernels = own.users(changed) & own.kernels
+    if empty := kernels & folded_result.empty_kernels() - own_result.empty_kernels():
+        return _Difference(f"leaves the kernel {some(empty)} empty", True)
 
     # What only one side defines follows from a change in something that both define.
     causes = {name for name in changed if name in before and name in after and name[0] != "."}
@@ -91,7 +100,7 @@ def check(unit: Unit, generic: str, gpus: dict[str, bool]) -> Iterator[Finding]:
     """`gpus` says for each target ID whether the compiler knows it."""
     if not unit.depfile:
         return
-    named = _names_in(os.fsencode(" ".join(unit.options)))
+    named = _names_in(os.fsencode(" ".join(unit.toolchain_options + unit.options)))
     named = named.union(*map(_names_in_file, read_depfile(unit.depfile)))
     concerns_all = named & {*_NAME_STRINGS, name_macro(generic), "__gfx"}
 
@@ -103,11 +112,15 @@ def check(unit: Unit, generic: str, gpus: dict[str, bool]) -> Iterator[Finding]:
         base = gpu if is_known else generic
         sides = [_renaming(base, name) for name in (gpu, generic)]
         runs = [run_clang(unit.command(base, *side, *_PREPROCESS)) for side in sides]
-        texts = tuple(hashlib.sha256(run.stdout + run.stderr).digest() for run in runs)
+        texts = tuple(run.stdout + run.stderr for run in runs)
         if texts[0] == texts[1]:
             continue
         if texts not in by_texts:
-            by_texts[texts] = _compare(*(unit.command(base, *s, *_FRONT_END) for s in sides))
+            by_texts[texts] = (
+                _compare_assembly(*texts)
+                if unit.language == "assembler-with-cpp"
+                else _compare(*(unit.command(base, *side, *_FRONT_END) for side in sides))
+            )
         if difference := by_texts[texts]:
             affected.setdefault(difference, []).append(gpu.partition(":")[0])
 

@@ -3,30 +3,42 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterator
+from functools import cache
 
 from .findings import Finding
 from .units import Unit, read_depfile
 
 
-def _is_covered(path: str, declared: set[str]) -> bool:
-    """Whether a file, or a folder that holds it, is among `declared`."""
-    while path not in declared:
-        path, last = os.path.split(path)
-        if not last:
-            return False
-    return True
+def _outside(paths: list[str], declared: Container[str]) -> list[str]:
+    """The files that are not among `declared`, and not in a folder that is."""
+
+    def is_covered(path: str) -> bool:
+        while path not in declared:
+            path, last = os.path.split(path)
+            if not last:
+                return False
+        return True
+
+    return [path for path in paths if not is_covered(path)]
 
 
-def check(
-    where: str, unit: Unit, depfile: str, toolchain_files: Iterable[str] = ()
-) -> Iterator[Finding]:
-    declared = {unit.source, *unit.headers, *toolchain_files}
-    others = [path for path in read_depfile(depfile) if not _is_covered(path, declared)]
-    toolchain = set(unit.toolchain_folders()) if others else set()
-    if undeclared := [path for path in others if not _is_covered(path, toolchain)]:
+@cache
+def _own_headers(clang: str) -> str:
+    return os.path.join(os.path.dirname(os.path.dirname(os.path.realpath(clang))), "lib", "clang")
+
+
+def undeclared(unit: Unit, paths: list[str]) -> list[str]:
+    for declared in (*unit.declared, [_own_headers(unit.clang)]):
+        paths = _outside(paths, declared)
+    # Starting clang costs as much as all other checks of a small library, so it is asked last.
+    return _outside(paths, unit.toolchain_folders()) if paths else []
+
+
+def check(where: str, unit: Unit, depfile: str) -> Iterator[Finding]:
+    if paths := undeclared(unit, read_depfile(depfile)):
         yield Finding(
             where,
-            f"undeclared inclusion: {unit.source} reads {', '.join(undeclared)}, so an edit there "
+            f"undeclared inclusion: {unit.source} reads {', '.join(paths)}, so an edit there "
             "would rebuild nothing. List each in the `hdrs` of this library or of a dep",
         )

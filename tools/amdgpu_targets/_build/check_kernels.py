@@ -5,17 +5,13 @@ ROCr looks up a kernel's `.kd` symbol in `.symtab`. HIP also needs its function 
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from .._formats import elf
 from .._formats.code_object import CodeObject
 from .findings import Finding, some
+from .mangling import is_file_local
 from .inputs import Input
-
-# How C++ mangles a `static` name, or one in an anonymous namespace. With -fgpu-rdc, clang adds a
-# suffix after a dot that tells the files apart.
-_FILE_LOCAL = re.compile(r"(_ZL|_ZN.*(12_GLOBAL__N_1|\DL\d))[^.]*")
 
 _HIDDEN = (
     "it has hidden visibility, so the link dropped it. Remove the option or attribute that hides "
@@ -38,7 +34,7 @@ def _kernels_of(linked: Input) -> dict[str, bool]:
 def _merged(inputs: list[Input]) -> Iterator[str]:
     sources: dict[str, list[str]] = {}
     for linked in inputs:
-        for name in filter(_FILE_LOCAL.fullmatch, _kernels_of(linked)):
+        for name in filter(is_file_local, _kernels_of(linked)):
             sources.setdefault(name, []).append(linked.source)
     for name, files in sources.items():
         if len(set(files)) > 1:
@@ -50,6 +46,11 @@ def _merged(inputs: list[Input]) -> Iterator[str]:
 
 def _lost(built: CodeObject, inputs: list[Input], prebuilt: str | None) -> Iterator[str]:
     expected = dict.fromkeys(built.kernels, False)
+    for linked in inputs:
+        # No host looks for a kernel that its source keeps to itself.
+        for function in linked.functions:
+            if not function.is_external:
+                expected.pop(function.name, None)
     for linked in inputs:
         expected |= _kernels_of(linked)
     if expected and not built.symbols():

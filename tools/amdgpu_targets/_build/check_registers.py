@@ -7,149 +7,159 @@ call from one object file into another can go wrong, and relocations show those 
 from __future__ import annotations
 
 import os
-import re
-from bisect import bisect_right
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
 
 from .._formats import elf
 from .._formats.code_object import CodeObject
-from .._formats.region import Region
-from .findings import Finding, readable
+from .findings import Finding, some
 from .inputs import Input, read_input
-from .units import Unit, run_clang
+from .mangling import readable
+from .object_file import ObjectFile
 
-# LLVM 20 and later state a function's needs in symbols with these endings.
-_COUNTERS = {"VGPRs": ".num_vgpr", "SGPRs": ".numbered_sgpr"}
-_ASSEMBLER_COUNTERS = {"VGPRs": ".amdgcn.next_free_vgpr", "SGPRs": ".amdgcn.next_free_sgpr"}
-_SHF_EXECINSTR = 4
-
-
-def _counts(code: CodeObject) -> dict[str, int]:
-    return {s.name: s.value for s in code.symbols() if s.section == elf.SHN_ABS}
+_KINDS = {"VGPRs": "v", "AGPRs": "a", "SGPRs": "s"}
+_SMALLEST_VGPR_BLOCK = 4
 
 
-def _assembled_counts(unit: Unit, target_id: str, functions: set[str]) -> dict[str, int]:
-    """Assembles the source again, with the assembler's own counters read after each function."""
-    with open(unit.source, "rb") as file:
-        text = file.read()
-    if unit.language == "assembler-with-cpp":
-        text = run_clang(unit.command(target_id, "-E", "-P")).stdout
+class _Symbol(NamedTuple):
+    file: ObjectFile
+    name: str
 
-    def record(name: str) -> list[str]:
-        lines = [f'.set "{name}{_COUNTERS[k]}", {c}' for k, c in _ASSEMBLER_COUNTERS.items()]
-        return lines + [f".set {counter}, 0" for counter in _ASSEMBLER_COUNTERS.values()]
-
-    lines, current = [], ".Lbefore"
-    for line in os.fsdecode(text).splitlines():
-        label = re.match(r'\s*"?([\w.$]+)"?:', line)
-        if label and label[1] in functions:
-            lines += record(current)
-            current = label[1]
-        lines.append(line)
-    command = unit.command(target_id, "-c", "-o", "-", source="-")
-    done = run_clang(command, os.fsencode("\n".join([*lines, *record(current), ""])))
-    return {} if done.returncode else _counts(CodeObject(Region.of(done.stdout)))
+    @property
+    def is_function(self) -> bool:
+        return self.name in self.file.functions
 
 
-class _Object:
-    """An object file, and what each of its functions and variables refers to."""
+class _Graph:
+    """What refers to what, as the linker resolved it."""
 
-    def __init__(self, linked: Input, code: CodeObject, is_from_lto: bool) -> None:
-        self.linked, self.is_from_lto = linked, is_from_lto
-        symbols = code.symbols()
-        defined = [
-            s
-            for s in symbols
-            if 0 < s.section < len(code.sections) and s.name and s.type != elf.STT_SECTION
-        ]
-        self.bindings = {s.name: s.binding for s in defined}
-        self.functions = {
-            s.name
-            for s in defined
-            if code.sections[s.section].flags & _SHF_EXECINSTR
-            and (s.type == elf.STT_FUNC or s.binding != elf.STB_LOCAL)
-        }
-        self.counts = _counts(code)
+    def __init__(self, files: list[ObjectFile]) -> None:
+        self.exported: dict[str, _Symbol] = {}
+        for wants_weak in (False, True):
+            for file in files:
+                for name, binding in file.bindings.items():
+                    if binding != elf.STB_LOCAL and (binding == elf.STB_WEAK) == wants_weak:
+                        self.exported.setdefault(name, _Symbol(file, name))
+        self.referrers: dict[_Symbol, list[_Symbol]] = {}
+        for file in files:
+            for name, others in file.references.items():
+                for other in sorted(others):
+                    is_local = file.bindings.get(other) == elf.STB_LOCAL
+                    if found := _Symbol(file, other) if is_local else self.exported.get(other):
+                        self.referrers.setdefault(found, []).append(_Symbol(file, name))
 
-        starts: dict[int, list[tuple[int, str]]] = {}
-        for s in sorted(defined, key=lambda s: s.value):
-            if s.name in self.functions or s.type == elf.STT_OBJECT:
-                starts.setdefault(s.section, []).append((s.value, s.name))
-        self.references: dict[str, set[str]] = {}
-        for section, offset, index in code.relocations():
-            before = bisect_right(starts.get(section, []), (offset + 1, ""))
-            to = symbols[index]
-            # A reference to a local symbol names only its section.
-            names = [n for _, n in starts.get(to.section, [])] if not to.name else [to.name]
-            if before:
-                self.references.setdefault(starts[section][before - 1][1], set()).update(names)
-
-    def needs(self, function: str, target_id: str) -> dict[str, int]:
-        if self.linked.unit and function + _COUNTERS["VGPRs"] not in self.counts:
-            self.counts = _assembled_counts(self.linked.unit, target_id, self.functions)
-        found = {kind: self.counts.get(function + end) for kind, end in _COUNTERS.items()}
-        return {kind: count for kind, count in found.items() if count is not None}
+    def first_reached(self, functions: Iterable[_Symbol]) -> dict[_Symbol, _Symbol]:
+        """For each symbol, the first of `functions` that it refers to, however indirectly."""
+        reached: dict[_Symbol, _Symbol] = {}
+        for function in functions:
+            pending = [function]
+            while pending:
+                symbol = pending.pop()
+                if symbol not in reached:
+                    reached[symbol] = function
+                    pending += self.referrers.get(symbol, ())
+        return reached
 
 
-def _called_elsewhere(
-    kernel: str, home: _Object, owners: dict[str, _Object]
-) -> Iterator[tuple[str, _Object]]:
-    seen, pending = {(kernel, home)}, [(kernel, home)]
-    while pending:
-        name, owner = pending.pop()
-        if owner is not home and name in owner.functions:
-            yield name, owner
-        for other in sorted(owner.references.get(name, ())):
-            is_local = owner.bindings.get(other) == elf.STB_LOCAL
-            found = owner if is_local else owners.get(other)
-            if found and (other, found) not in seen:
-                seen.add((other, found))
-                pending.append((other, found))
+def _declared(target: dict[str, Any], metadata: dict[str, Any], blocks: int) -> dict[str, int]:
+    def rounded(key: str, granule: int) -> int:
+        count: int = metadata.get(key, 0)
+        return max(1, -(-count // granule)) * granule
+
+    # An assembly kernel's metadata may say less than its descriptor, which the hardware obeys.
+    vgprs = max(rounded(".vgpr_count", _SMALLEST_VGPR_BLOCK), blocks * _SMALLEST_VGPR_BLOCK)
+    agprs = vgprs
+    if target["has_unified_registers"]:
+        count = metadata.get(".agpr_count", 0)
+        agprs = rounded(".agpr_count", _SMALLEST_VGPR_BLOCK) if count else 0
+        vgprs -= agprs
+    sgprs = rounded(".sgpr_count", target["sgpr_granule"])
+    return {"VGPRs": vgprs, "AGPRs": agprs, "SGPRs": sgprs}
 
 
-def _judge(
-    target: dict[str, Any], kernel: str, metadata: dict[str, Any], callee: str, owner: _Object
-) -> Iterator[Finding]:
-    granule = target["sgpr_granule"]
-    sgprs = max(1, -(-metadata.get(".sgpr_count", 0) // granule)) * granule
-    declared = {"VGPRs": metadata.get(".vgpr_count", 0), "SGPRs": sgprs}
-    needs = owner.needs(callee, target["id"])
-    start, called = f"the kernel {readable(kernel)}", readable(callee)
-    fix = (
-        "Remove the option that splits code generation, such as ThinLTO or --lto-partitions"
-        if owner.is_from_lto
-        else f"Give {owner.linked.source} as source or bitcode, or reserve the registers with an "
-        'asm("" ::: "v...") in the kernel'
-    )
-    if not needs:
-        text = f"{start} calls {called}, which was generated apart from it, so it may declare too "
-        yield Finding(target["id"], f"{text}few registers. {fix}", owner.is_from_lto)
-    for kind, count in needs.items():
-        if count > declared[kind]:
-            text = f"{start} declares {declared[kind]} {kind}, and calls {called}, which needs"
-            yield Finding(target["id"], f"{text} {count}. {fix}")
+def _callees(
+    graph: _Graph, functions: list[_Symbol], callers: list[_Symbol], holders: list[_Symbol]
+) -> dict[_Symbol, _Symbol]:
+    """For each caller, the first of `functions` that it may call."""
+    reached = graph.first_reached(functions)
+    held = {reached[holder] for holder in holders if holder in reached}
+    by_pointer = next((function for function in functions if function in held), None)
+    found = {caller: reached.get(caller) for caller in callers}
+    if by_pointer:
+        # A kernel that calls out, but names no function elsewhere, got its pointer from memory.
+        for caller in callers:
+            if not found[caller] and caller.file.is_from_lto:
+                found[caller] = by_pointer
+    return {caller: function for caller, function in found.items() if function}
+
+
+def _fix(callee: _Symbol, reserve: str) -> str:
+    if callee.file.is_from_lto:
+        return "Remove the option that splits code generation, such as ThinLTO or --lto-partitions"
+    return f"Give {callee.file.source} as {reserve}"
+
+
+def _faults(
+    graph: _Graph, home: ObjectFile, kernels: dict[_Symbol, dict[str, int]], holders: list[_Symbol]
+) -> Iterator[tuple[_Symbol, str, bool]]:
+    """Each kernel of one file that has a fault, the rest of the message, and whether it is sure."""
+    elsewhere = [s for s in graph.referrers if s.is_function and s.file is not home]
+    needs = {function: function.file.needs.get(function.name, {}) for function in elsewhere}
+    unknown = [function for function in elsewhere if not needs[function]]
+    for kernel, callee in _callees(graph, unknown, list(kernels), holders).items():
+        fix = _fix(callee, "source, assembly or bitcode, so that its registers can be counted")
+        text = f"calls {readable(callee.name)}, which was generated apart from it, so it may "
+        yield kernel, f"{text}declare too few registers. {fix}", callee.file.is_from_lto
+
+    for kind, letter in _KINDS.items():
+        counts = {function: needs[function].get(kind, 0) for function in elsewhere}
+        hungriest = sorted(counts, key=counts.__getitem__, reverse=True)
+        for kernel, callee in _callees(graph, hungriest, list(kernels), holders).items():
+            has, count = kernels[kernel][kind], counts[callee]
+            if count > has:
+                clobber = f'__asm__("" ::: "{letter}{count - 1}")'
+                fix = _fix(callee, f"source or bitcode, or reserve them in the kernel: {clobber}")
+                text = f"declares {has} {kind}, and calls {readable(callee.name)}, which needs"
+                yield kernel, f"{text} {count}. {fix}", True
 
 
 def check(
     target: dict[str, Any], built: CodeObject, inputs: list[Input], generated: str
 ) -> Iterator[Finding]:
     """`generated` is the folder of the object files that LTO wrote."""
-    files = [(linked, False) for linked in inputs if linked.machine_code]
     names = sorted(os.listdir(generated)) if os.path.isdir(generated) else []
     paths = [os.path.join(generated, name) for name in names if name.startswith("lto.o")]
-    if len(files) + len(paths) < 2:
+    read = [(linked, False) for linked in inputs if linked.machine_code]
+    if len(read) + len(paths) < 2:
         return
-    files += [(read_input(path), True) for path in paths if os.path.getsize(path)]
-    objects = [_Object(file, file.machine_code, lto) for file, lto in files if file.machine_code]
+    read += [(read_input(path), True) for path in paths if os.path.getsize(path)]
+    files = [ObjectFile(f, f.machine_code, lto, target["id"]) for f, lto in read if f.machine_code]
+    crossings = _Graph(files).referrers.items()
+    called = {to.file for to, users in crossings if any(u.file is not to.file for u in users)}
+    if not called:
+        return
+    for file in called:
+        file.count_registers()
 
-    owners: dict[str, _Object] = {}
-    for wants_weak in (False, True):
-        for each in objects:
-            for name, binding in each.bindings.items():
-                if binding != elf.STB_LOCAL and (binding == elf.STB_WEAK) == wants_weak:
-                    owners.setdefault(name, each)
-    for kernel, metadata in built.kernels.items():
-        if kernel in owners:
-            for callee, owner in _called_elsewhere(kernel, owners[kernel], owners):
-                yield from _judge(target, kernel, metadata, callee, owner)
+    graph = _Graph(files)
+    callers: dict[ObjectFile, dict[_Symbol, dict[str, int]]] = {}
+    # These hold a function's address without calling it: variables, and kernels that call nothing.
+    holders = [symbol for symbol in graph.exported.values() if not symbol.is_function]
+    for name, descriptor in built.descriptors().items():
+        kernel, metadata = graph.exported.get(name), built.kernels.get(name, {})
+        if kernel and kernel.file.is_from_lto and not metadata.get(".uses_dynamic_stack", True):
+            holders.append(kernel)
+        elif kernel:
+            blocks = built.descriptor(descriptor).vgpr_blocks
+            callers.setdefault(kernel.file, {})[kernel] = _declared(target, metadata, blocks)
+    # One kernel launching another is no call: the other declares its own registers.
+    for name in built.kernels:
+        for symbol in filter(None, map(graph.exported.get, (name, f"{name}.kd"))):
+            graph.referrers.pop(symbol, None)
+
+    affected: dict[tuple[str, bool], list[str]] = {}
+    for home, kernels in callers.items():
+        for kernel, text, is_error in _faults(graph, home, kernels, holders):
+            affected.setdefault((text, is_error), []).append(kernel.name)
+    for (text, is_error), names in affected.items():
+        yield Finding(target["id"], f"the kernel {some(names)} {text}", is_error)

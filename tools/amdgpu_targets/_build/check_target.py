@@ -8,7 +8,8 @@ from typing import Any
 from .._formats import elf
 from .._formats.bitcode import Function
 from .._formats.code_object import OS_ABI_HSA, CodeObject, code_object_version, split_flags
-from .findings import Finding, readable, some
+from .findings import Finding, some
+from .mangling import readable
 from .inputs import Input
 
 _OLDEST_VERSION = 4

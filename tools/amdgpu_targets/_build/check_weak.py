@@ -8,7 +8,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from .._formats import elf
-from .findings import Finding, readable
+from .findings import Finding
+from .mangling import readable
 from .inputs import Input
 
 

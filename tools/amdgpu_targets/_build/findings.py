@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-import re
 import sys
 from collections.abc import Iterable
 from typing import NamedTuple
+
+from .mangling import readable
 
 _MOST_NAMES = 5
 
@@ -15,19 +16,6 @@ class Finding(NamedTuple):
     """The code object."""
     text: str
     is_error: bool = True
-
-
-def readable(symbol: str) -> str:
-    """A C++ symbol with its qualified name in front. Other symbols stay as they are."""
-    start = re.match(r"_Z(N?)[KL]*(?=\d)", symbol)
-    if not start:
-        return symbol
-    parts, rest = [], symbol[start.end() :]
-    while length := re.match(r"L?(\d+)", rest):
-        end = length.end() + int(length[1])
-        parts.append(rest[length.end() : end])
-        rest = rest[end:] if start[1] else ""
-    return f"{'::'.join(parts).replace('_GLOBAL__N_1', '(anonymous)')} ({symbol})"
 
 
 def some(symbols: Iterable[str]) -> str:

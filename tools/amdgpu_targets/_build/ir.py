@@ -12,7 +12,7 @@ _NUMBERED = re.compile(r"^(?:attributes )?([#!]\d+) = (.*)", re.MULTILINE)
 _REFERENCE = re.compile(r"(?<![\w\\])[#!]\d+\b")
 # These are offsets in the text that clang read, which any -D option moves.
 _SOURCE_LOCATION = re.compile(r", !srcloc !\d+")
-_DOES_NOTHING = re.compile(r"\{\s*(?:[\w.]+:\s*)?ret void\s*\}\Z")
+_DOES_NOTHING = re.compile(r"\{\s*(?:[\w.]+:\s*)?(?:ret void|unreachable)\s*\}\Z")
 
 
 class Module:

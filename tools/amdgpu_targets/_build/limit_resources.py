@@ -10,7 +10,7 @@ from .._errors import TargetError
 from .._formats.code_object import CodeObject
 from .._formats.region import Region
 from .._formats.resources import Resources, resources
-from .findings import readable
+from .mangling import readable
 
 
 def _excesses(kernel: Resources, has_dynamic_stack: bool, limits: dict[str, int]) -> Iterator[str]:

@@ -4,16 +4,20 @@ from __future__ import annotations
 
 import os
 import re
-import subprocess
 from collections.abc import Sequence
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import subprocess
 
 # An argument that is longer than Linux allows for a whole command is far past this.
 _LONGEST_COMMAND = 100_000
 
 
 def run_clang(command: Sequence[str], text: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+    import subprocess  # Most checks never start clang.
+
     if sum(map(len, command)) < _LONGEST_COMMAND:
         return subprocess.run(command, input=text, capture_output=True, check=False)
     import tempfile
@@ -49,17 +53,26 @@ def read_depfile(path: str) -> list[str]:
 
 class Unit:
     def __init__(self, clang: str, fields: dict[str, Any], contexts: list[dict[str, Any]]) -> None:
-        context = contexts[fields["context"]]
+        context, inputs = contexts[fields["context"]], contexts[fields["inputs"]]
+        for each in (context, inputs):
+            each["headers"] = frozenset(each["headers"])  # once for all that share it
+        self.clang = clang
         self.source: str = fields["source"]
         self.language: str = fields["language"]
         self.output: str | None = fields["output"]
         self.depfile: str | None = fields["depfile"]
-        self.headers: list[str] = context["headers"]
+        self.declared = [frozenset([self.source]), context["headers"], inputs["headers"]]
+        """Sets of the files and folders that Bazel knows the compile to read."""
         self.copts: list[str] = fields["copts"]
-        self.options: list[str] = context["options"] + self.copts
-        """All that the user chose."""
-        self._start: list[str] = [clang, *fields["toolchain_options"]]
+        self.toolchain_options: list[str] = fields["toolchain_options"]
+        self._context_options: list[str] = context["options"]
+        self._start: list[str] = [clang, *self.toolchain_options]
         self._target_option: str = fields["target_option"]
+
+    @property
+    def options(self) -> list[str]:
+        """All that the user chose."""
+        return self._context_options + self.copts
 
     def command(self, target_id: str, *more: str, source: str | None = None) -> list[str]:
         """The command for a target, without an action, an output or the device libraries."""
@@ -72,4 +85,8 @@ class Unit:
 
 
 def units_of(request: dict[str, Any], fields: list[dict[str, Any]]) -> list[Unit]:
-    return [Unit(request["clang"], each, request["contexts"]) for each in fields]
+    units = [Unit(request["clang"], each, request["contexts"]) for each in fields]
+    of_toolchain = frozenset(request.get("toolchain_files", ()))
+    for unit in units:
+        unit.declared.append(of_toolchain)
+    return units

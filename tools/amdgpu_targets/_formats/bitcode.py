@@ -60,6 +60,25 @@ class _Stream:
                 return value
         raise ValueError
 
+    def operands(self) -> list[int]:
+        """A length, and that many of `vbr(6)`. Most of a small file's time goes here."""
+        values: list[int] = []
+        length, value, shift = self._length(), 0, 0
+        while len(values) < length:
+            count = min(length - len(values), 32)
+            word = self.fixed(6 * count)
+            for _ in range(count):
+                value |= (word & 31) << shift
+                if word & 32:
+                    shift += 5
+                else:
+                    values.append(value)
+                    value = shift = 0
+                word >>= 6
+            if shift > 64:
+                raise ValueError
+        return values
+
     def align(self) -> None:
         self.position += -self.position % 32
 
@@ -116,15 +135,14 @@ class _Stream:
             elif kind == _DEFINE_ABBREVIATION:
                 abbreviations.append(self._abbreviation())
             elif kind == _UNABBREVIATED:
-                yield number, [self.vbr(6), *[self.vbr(6) for _ in range(self._length())]]
+                yield number, [self.vbr(6), *self.operands()]
             else:
                 yield number, self._abbreviated(abbreviations[kind - 4])
         self.align()
 
 
-def _text_attribute(group: list[int], key: str) -> str | None:
-    """A group spells one as a 4, the key, a 0, the value and a 0, each character a number."""
-    text = "".join(chr(min(number, 255)) for number in group)
+def _text_attribute(text: str, key: str) -> str | None:
+    """A group spells one as a 4, the key, a 0, the value and a 0."""
     _, found, rest = text.partition(f"\4{key}\0")
     return rest.partition("\0")[0] if found else None
 
@@ -139,8 +157,11 @@ def _functions(stream: _Stream) -> list[Function]:
             if block == _ATTRIBUTE_LISTS:
                 lists.append(fields)
             elif block == _ATTRIBUTE_GROUPS and fields[1] == _OF_THE_FUNCTION:
-                features = _text_attribute(fields, "target-features")
-                processor = _text_attribute(fields, "target-cpu")
+                text = bytes([number if number < 256 else 255 for number in fields]).decode(
+                    "latin-1"
+                )
+                features = _text_attribute(text, "target-features")
+                processor = _text_attribute(text, "target-cpu")
                 targets[fields[0]] = processor, features.split(",") if features else []
             elif (block, code) == (_MODULE, _FUNCTION):
                 records.append(fields[:10])
