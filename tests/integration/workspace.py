@@ -42,7 +42,7 @@ class Workspace:
 
     def write(self, name, text):
         (self.path / name).parent.mkdir(parents=True, exist_ok=True)
-        (self.path / name).write_text(text)
+        (self.path / name).write_bytes(text.encode() if isinstance(text, str) else text)
 
     def bazel(self, verb, *args, status=0):
         """Returns all that Bazel printed."""
@@ -54,7 +54,7 @@ class Workspace:
             stderr=subprocess.STDOUT,
             text=True,
         )
-        assert done.returncode == status, done.stdout
+        assert status in (None, done.returncode), done.stdout
         return done.stdout
 
     def error(self, *args):

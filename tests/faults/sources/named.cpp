@@ -1,0 +1,2 @@
+// Only HIP knows this attribute.
+extern "C" __attribute__((global)) void NAME() {}

@@ -1,0 +1,1 @@
+__attribute__((amdgpu_kernel)) void sum(int* to, int a, int b) { *to = a + b; }

@@ -1,0 +1,114 @@
+"""Where a source asks for a GPU by name, folding that GPU into a generic is reported."""
+
+import pytest
+
+from tests.integration.cases import KERNEL, Results, fails, silent, sources, warns
+
+CHECKS = "--@amdgpu_targets//:checks="
+GFX11 = {"families": ["gfx1100,gfx1102"]}
+EXACT = 'exact = ["gfx1100"]'
+
+
+def by_name(own, other="", name="k.c", test="defined(__gfx1100__)"):
+    return {name: f"#if {test}\n{own}\n#else\n{other}\n#endif\n"}
+
+
+def store(value):
+    return f"{KERNEL} k(int* p) {{ *p = {value}; }}"
+
+
+def opencl(body):
+    return f"kernel void k(global int* p) {{ int i = get_global_id(0); {body} }}"
+
+
+DIFFERS = by_name(store(1), store(2))
+EMPTIED = by_name(store(1), f"{KERNEL} k(int* p) {{}}")
+CASES = {
+    "launch_bounds": warns(
+        ("on gfx942 it has other code in the kernel k", 'exact = ["gfx942"]', "hip_library"),
+        sources("arch_macro.hip"),
+        families=["gfx942,gfx950"],
+    ),
+    "atomics": warns(
+        ("max64, smid", "unsafeAtomicMax", 'exact = ["gfx942"]'),
+        sources("atomics.hip"),
+        families=["gfx942"],
+    ),
+    "fp8": warns(
+        ("the kernel to8", 'exact = ["gfx1200", "gfx1201"]'),
+        sources("to8.hip"),
+        families=["gfx120X-all"],
+        requires=["fp8-conversion-insts"],
+    ),
+    "gated": fails(("leaves the kernel gated empty", EXACT), sources("gated.hip"), **GFX11),
+    "feature_test": silent(sources("feature_test.hip"), families=["gfx942"]),
+    "c": warns(("on gfx1100 it has other code in the kernel k", EXACT), DIFFERS, **GFX11),
+    "c_exact": silent(DIFFERS, exact=["gfx1100"], **GFX11),
+    "c_for_others": silent(DIFFERS, families=["gfx1102"]),
+    "emptied": fails("leaves the kernel k empty", EMPTIED, **GFX11),
+    "emptied_exact": silent(EMPTIED, exact=["gfx110X-dgpu"], **GFX11),
+    "lost": fails(("loses the kernel k", EXACT), by_name(store(1)), **GFX11),
+    "opencl": fails(
+        "leaves the kernel k empty", by_name(opencl("p[i] = 1;"), opencl(""), "k.cl"), **GFX11
+    ),
+    "assembly": warns(EXACT, by_name("s_nop 1", "s_nop 2", "k.S"), **GFX11),
+    "in_a_dep": warns(
+        ("f.cc asks", "n::f (_ZN1n1fEv)", EXACT),
+        by_name("#define V 1", "#define V 2", "f.h")
+        | {"f.cc": '#include "f.h"\nnamespace n { int f() { return V; } }', "k.c": store(1)},
+        dep={"srcs": ["f.cc", "f.h"]},
+        **GFX11,
+    ),
+    "variable": warns("in v.", by_name("int v = 1;", "int v = 2;"), **GFX11),
+    "processor_string": warns(
+        'exact = ["gfx1100", "gfx1102"]', {"k.c": store("__amdgcn_processor__[5]")}, **GFX11
+    ),
+    "by_a_define": warns(
+        EXACT, by_name(store(1), store(2), test="GPU"), defines=["GPU=__gfx1100__"], **GFX11
+    ),
+    "pasted": warns(
+        EXACT,
+        {
+            "k.c": "#define IS(n) __gfx##n##__\n"
+            + by_name(store(1), store(2), test="IS(1100)")["k.c"]
+        },
+        **GFX11,
+    ),
+    "with_a_setting": warns(
+        'exact = ["gfx906"]',
+        by_name(store(1), store(2), test="__gfx906__"),
+        families=["gfx906:xnack+"],
+    ),
+    "names_the_generic_too": silent(
+        by_name(store(1), store(2), test="__gfx1100__ || __gfx1102__ || __gfx11_generic__"), **GFX11
+    ),
+    "never_called": silent(
+        by_name("static inline int f(void) { return 1; }\n" + store(1), store(1)), **GFX11
+    ),
+    "same_result": silent(by_name(store("*p + *p"), store("*p * 2")), **GFX11),
+    "same_string_prefix": silent({"k.c": store("__amdgcn_processor__[3]")}, **GFX11),
+}
+
+
+@pytest.fixture(scope="module")
+def results(server, llvm):
+    rocprim = warns(
+        ("transform_kernel", 'exact = ["gfx1201"]'),
+        sources("rocprim_transform.hip"),
+        families=["gfx1201"],
+        deps=["//rocprim"],
+    )
+    ws = server.reset()
+    ws.write(
+        "rocprim/BUILD.bazel",
+        'load("@rules_cc//cc:cc_library.bzl", "cc_library")\n'
+        'cc_library(name = "rocprim", hdrs = glob(["rocprim/**"]), includes = ["."], '
+        'visibility = ["//visibility:public"])',
+    )
+    (ws.path / "rocprim/rocprim").symlink_to(llvm / "include/rocprim")
+    return Results(ws, CASES | {"rocprim": rocprim})
+
+
+@pytest.mark.parametrize("name", [*CASES, "rocprim"])
+def test_case(results, name):
+    results.check(name)
