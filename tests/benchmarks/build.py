@@ -26,21 +26,25 @@ def delete_outputs(ws, name="blit"):
         shutil.rmtree(folder)
 
 
-def build(ws, *args):
-    """Returns the wall time, and the CPU time of the actions as Bazel measured it."""
+def build_by_mnemonic(ws, *args):
+    """Returns the wall time, and the CPU time of each kind of action as Bazel measured it."""
     events = ws.folder / "events.json"
     with timed() as spent:
         ws.bazel("build", f"--build_event_json_file={events}", *args)
     lines = map(json.loads, events.read_text().splitlines())
-    summary = next(event["buildMetrics"] for event in lines if "buildMetrics" in event)[
-        "actionSummary"
-    ]
-    times = [
-        kind.get(key, "0s")
-        for kind in summary.get("actionData", [])
-        for key in ("userTime", "systemTime")
-    ]
-    return spent.wall, sum(float(text.removesuffix("s")) for text in times)
+    metrics = next(event["buildMetrics"] for event in lines if "buildMetrics" in event)
+    return spent.wall, {
+        kind["mnemonic"]: sum(
+            float(kind.get(key, "0s").removesuffix("s")) for key in ("userTime", "systemTime")
+        )
+        for kind in metrics["actionSummary"].get("actionData", [])
+    }
+
+
+def build(ws, *args):
+    """Returns the wall time, and the CPU time of all actions."""
+    wall, cpu = build_by_mnemonic(ws, *args)
+    return wall, sum(cpu.values())
 
 
 def serial_script(ws, name="blit"):

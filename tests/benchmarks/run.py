@@ -5,13 +5,15 @@ import os
 import tempfile
 from pathlib import Path
 
-from tests.benchmarks import analysis, build, programs
+from tests.benchmarks import analysis, build, checks, programs
 from tests.integration.workspace import Workspace
 
 PARTS = {
     "blit": build.against_a_serial_script,
     "languages": build.heavier_sources,
     "policy": build.exact_against_generic,
+    "checks": checks.cost,
+    "checks-scaling": checks.scaling,
     "analysis": analysis.scaling,
     "cquery": analysis.cquery,
     "embed": programs.embed,
