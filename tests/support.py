@@ -74,11 +74,14 @@ class CodeObject:
             self.symbols = {s.name for s in elf.get_section_by_name(".symtab").iter_symbols()}
             dynamic = list(elf.get_section_by_name(".dynsym").iter_symbols())[1:]
             self.exported = {symbol.name for symbol in dynamic}
-            self.descriptors = {}
+            self.descriptors, self.code = {}, {}
             for symbol in dynamic:
                 if symbol.name.endswith(".kd"):
                     file.seek(next(elf.address_offsets(symbol["st_value"])))
                     self.descriptors[symbol.name.removesuffix(".kd")] = file.read(64)
+                elif symbol["st_info"]["type"] == "STT_FUNC":
+                    file.seek(next(elf.address_offsets(symbol["st_value"])))
+                    self.code[symbol.name] = file.read(symbol["st_size"])
         self.kernels = set(self.descriptors)
         assert {f"{kernel}.kd" for kernel in self.kernels} <= self.symbols
 
