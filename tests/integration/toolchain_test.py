@@ -35,6 +35,17 @@ def linker_of(folder):
     return int(built.sections[".comment"].partition(b"LLD ")[2][:2])
 
 
+def compiler_of(folder):
+    (built,) = code_objects(folder, "kernels").values()
+    return int(built.sections[".comment"].partition(b"clang version ")[2][:2])
+
+
+def repository(ws):
+    """The folder of the first toolchain, as the last command left it."""
+    (folder,) = (ws.folder / "out/external").glob("*amdgpu_llvm_100/")
+    return folder
+
+
 def test_clang_19(ws, llvm19):
     built = ws.outputs("//:kernels", using(llvm19), families("gfx94X-all,gfx1153"))
     assert_built(built, "kernels", ["gfx942", "gfx11-generic"], KERNELS)
@@ -73,9 +84,81 @@ def test_installing_a_compiler_takes_effect_at_once(ws, tmp_path, llvm, llvm19):
     assert linker_of(ws.outputs(*search)) == 19
 
 
+def test_ccache_first_on_path_gives_the_real_clang(ws, tmp_path, llvm):
+    (tmp_path / "ccache").mkdir()
+    (tmp_path / "ccache/clang-22").symlink_to(tool("ccache"))
+    path = f"--repo_env=PATH={tmp_path}/ccache:{llvm}/bin:/usr/bin:/bin"
+    assert linker_of(ws.outputs("//:kernels.gfx90a", using(""), path)) == 22
+    assert (repository(ws) / "bin/clang-22").resolve() == llvm / "bin/clang-22"
+
+
+def write_script(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(f"#!/bin/sh\n{text}\n")
+    path.chmod(0o755)
+
+
+def test_rocm_path_on_llvm_18_is_passed_over(ws, tmp_path, llvm):
+    # ROCm 6.3's clang says 18, and has generics.
+    real = f'exec "{llvm}/bin/clang-22" "$@"'
+    version = '[ "$1" != --version ] || exec echo AMD clang version 18.0.0git'
+    write_script(tmp_path / "llvm/bin/clang", f"{version}\n{real}")
+    (tmp_path / "llvm/bin/ld.lld").symlink_to(llvm / "bin/ld.lld")
+    search = (using(""), f"--repo_env=ROCM_PATH={tmp_path}", f"--repo_env=PATH={llvm}/bin:/usr/bin")
+    assert compiler_of(ws.outputs("//:kernels.gfx90a", *search)) == 22
+    assert "is LLVM 18, which is too old" in ws.error("//:kernels.gfx90a", using(tmp_path))
+
+
+@pytest.mark.parametrize("means", ["edit", "link", "variable", "file"])
+def test_a_wrapper_that_is_pointed_elsewhere_rebuilds(ws, tmp_path, llvm, llvm19, means):
+    wrapper = tmp_path / "bin/clang"
+    programs = {
+        "link": '"$(dirname "$0")/../current/clang"',
+        "variable": '"${REAL_CLANG}"',
+        "file": f'"$(cat {tmp_path}/choice)"',
+    }
+    for version, clang in ((19, llvm19 / "bin/clang-19"), (22, llvm / "bin/clang-22")):
+        flags = [f"--repo_env=REAL_CLANG={clang}"] if means == "variable" else []
+        if means == "edit" or not wrapper.exists():
+            write_script(wrapper, f'exec {programs.get(means, clang)} "$@"')
+        if means == "link":
+            (tmp_path / str(version)).mkdir()
+            (tmp_path / f"{version}/clang").symlink_to(clang)
+            (tmp_path / "current").unlink(missing_ok=True)
+            (tmp_path / "current").symlink_to(str(version))
+        (tmp_path / "choice").write_text(str(clang))
+        assert compiler_of(ws.outputs("//:kernels.gfx90a", using(tmp_path), *flags)) == version
+
+
+@pytest.mark.parametrize(
+    "bitcode",
+    [
+        "lib/llvm/amdgcn",  # TheRock
+        "lib/llvm/lib/clang/20/lib/amdgcn",  # ROCm 7
+        "lib64/amdgcn",
+        "lib/llvm-21/lib/clang/21/amdgcn",  # Debian
+    ],
+)
+def test_device_libraries_under_rocm_path(ws, tmp_path, llvm, bitcode):
+    (tmp_path / bitcode / "bitcode").mkdir(parents=True)
+    for file in (llvm / "lib/amdgcn/bitcode").iterdir():
+        (tmp_path / bitcode / "bitcode" / file.name).symlink_to(file)
+    ws.module(f'amdgpu.local(path = "{llvm}", rocm_path = "{tmp_path}")')
+    ws.bazel("build", "//:plan")
+    assert (repository(ws) / "bitcode").resolve() == tmp_path / bitcode / "bitcode"
+
+
+def test_a_useless_rocm_path_is_an_error(ws, tmp_path):
+    (tmp_path / "lib/llvm-99/lib/clang/99/amdgcn/bitcode").mkdir(parents=True)
+    (tmp_path / "lib/llvm-99/lib/clang/99/amdgcn/bitcode/oclc_abi_version_600.bc").touch()
+    for path, cause in (("/nonexistent", "does not exist"), (tmp_path, "has neither")):
+        ws.module(f'amdgpu.local(rocm_path = "{path}")')
+        assert f"rocm_path is {path}, which {cause}" in ws.error("//:kernels")
+
+
 @pytest.mark.parametrize(
     ("prefix", "bitcode"),
-    [("lib/llvm", "amdgcn"), ("lib/llvm-22", "lib/llvm-22/lib/clang/22/amdgcn")],
+    [("lib/llvm", "amdgcn"), ("lib/llvm-22", "lib/llvm-21/lib/clang/21/amdgcn")],
     ids=["rocm", "debian"],
 )
 def test_layouts(ws, tmp_path, llvm, prefix, bitcode):
@@ -91,6 +174,7 @@ def test_layouts(ws, tmp_path, llvm, prefix, bitcode):
         tmp_path / bitcode: llvm / "lib/amdgcn",
     }
     for link, target in links.items():
+        link.parent.mkdir(parents=True, exist_ok=True)
         link.symlink_to(target)
     ws.module(f'amdgpu.local(path = "{tmp_path}")')
     built = code_objects(
@@ -145,9 +229,10 @@ def actions(ws, *args):
 
 def test_an_archive_needs_nothing_of_this_machine(ws, archive):
     query = f"mnemonic('Amdgpu.*', deps({LANGUAGES} + //:bundle))"
-    assert all(
-        action["executionInfo"][0]["key"] == "no-remote-exec" for action in actions(ws, query)
-    )
+    # The others run no tool of LLVM.
+    with_llvm = [each for each in actions(ws, query) if "amdgpu_llvm" in str(each["arguments"])]
+    assert {"AmdgpuCompile", "AmdgpuLink"} <= {action["mnemonic"] for action in with_llvm}
+    assert all(action["executionInfo"][0]["key"] == "no-remote-exec" for action in with_llvm)
     ws.module(archive)
     found = actions(ws, query)
     assert {"AmdgpuCompile", "AmdgpuLink", "AmdgpuBundle"} <= {
@@ -155,10 +240,31 @@ def test_an_archive_needs_nothing_of_this_machine(ws, archive):
     }
     for action in found:
         words = action["arguments"] + [v["value"] for v in action.get("environmentVariables", [])]
+        words = [word for word in words if word != os.devnull]
         assert not [
             word for word in words if word.startswith("/") or "=/" in word or "isystem/" in word
         ]
         assert "executionInfo" not in action
+
+
+def test_the_libraries_that_an_archives_tools_load_are_inputs(ws, tmp_path):
+    """TheRock's clang loads ../../rocm_sysdeps/lib. These programs stand in for it."""
+    top = tmp_path / "rocm"
+    (tmp_path / "library.c").write_text("int unused;")
+    (tmp_path / "main.c").write_text("int main(void) { return 1; }")
+    (top / "lib/llvm/bin").mkdir(parents=True)
+    libraries = {"clang": "rocm_sysdeps/lib/libz_.so", "ld.lld": "elsewhere/libxml_.so"}
+    for program, name in libraries.items():
+        library = top / "lib" / name
+        library.parent.mkdir(parents=True)
+        run("gcc", "-shared", f"-Wl,-soname,{library.name}", tmp_path / "library.c", "-o", library)
+        link = f"-Wl,--no-as-needed,{library},-rpath,$ORIGIN/../../{Path(name).parent}"
+        run("gcc", tmp_path / "main.c", link, "-o", top / "lib/llvm/bin" / program)
+    path = Path(shutil.make_archive(tmp_path / "rocm", "tar", top))
+    digest = hashlib.sha256(path.read_bytes()).hexdigest()
+    ws.module(f'amdgpu.archive(urls = ["{path.as_uri()}"], sha256 = "{digest}", llvm_version = 22)')
+    out = ws.bazel("aquery", "mnemonic(AmdgpuLink, deps(//:kernels.gfx90a))")
+    assert all(f"archive/lib/{name}" in out for name in libraries.values())
 
 
 def test_a_local_compilers_libraries_are_inputs(ws):

@@ -6,8 +6,12 @@ With `watch`, each path that is looked at is watched, so installing something re
 visibility("//...")
 
 _BIN_FOLDERS = ["lib/llvm/bin", "llvm/bin", "bin"]
-_BITCODE_FOLDERS = ["amdgcn/bitcode", "lib/amdgcn/bitcode", "lib/x86_64-linux-gnu/amdgcn/bitcode"]
+_BITCODE_FOLDERS = ["amdgcn/bitcode", "lib/amdgcn/bitcode", "lib64/amdgcn/bitcode", "lib/x86_64-linux-gnu/amdgcn/bitcode"]
+_LLVM_FOLDERS = ["lib/llvm", "llvm", "lib64/rocm/llvm"]
 _LIBRARY_FOLDERS = ["lib", "lib64", "lib/x86_64-linux-gnu"]
+
+# The oldest that ROCm's device libraries have been packaged for, with code object version 6.
+_OLDEST_BITCODE_LLVM = 17
 
 # Debian installs ROCm into /usr, among everything else. These start the names of ROCm's parts.
 _ROCM_NAMES = ("amd", "ck", "half", "hip", "hsa", "miopen", "rccl", "roc", "thrust")
@@ -54,28 +58,72 @@ def ask_clang(rctx, clang):
 
     Args:
       rctx: The repository context.
-      clang: Its path.
+      clang: The command that runs it.
 
     Returns:
       Its major version, or 0 if it does not run here; and its processors.
     """
-    version = _number_after(rctx.execute([clang, "--version"]).stdout, "clang version ")
-    if not version or "amdgcn" not in rctx.execute([clang, "--print-targets"]).stdout:
+    version = _number_after(rctx.execute(clang + ["--version"]).stdout, "clang version ")
+    if not version or "amdgcn" not in rctx.execute(clang + ["--print-targets"]).stdout:
         return version, []
 
     # The front end lists them when given a wrong one.
-    errors = rctx.execute([clang, "-cc1", "-triple", "amdgcn-amd-amdhsa", "-target-cpu", "?", "-E", "-"]).stderr
+    errors = rctx.execute(clang + ["-cc1", "-triple", "amdgcn-amd-amdhsa", "-target-cpu", "?", "-E", "-"]).stderr
     names = errors.partition("valid target CPU values are: ")[2].partition("\n")[0]
     return version, [name.strip() for name in names.split(",") if name]
 
 def lld_version(rctx, lld):
-    """Returns lld's major version, or 0 if it does not run here."""
-    return _number_after(rctx.execute([lld, "-flavor", "gnu", "--version"]).stdout, "LLD ")
+    """Returns the major version of the lld that a command runs, or 0 if it does not run here."""
+    return _number_after(rctx.execute(lld + ["-flavor", "gnu", "--version"]).stdout, "LLD ")
 
-def llvm_libraries(rctx, clang):
-    """Returns the shared libraries of LLVM that clang loads, wherever they are."""
-    words = rctx.execute(["ldd", clang]).stdout.split(" ")
-    return [rctx.path(word) for word in words if word.startswith("/") and ("/libLLVM" in word or "/libclang-cpp" in word)]
+def shared_libraries(rctx, program):
+    """Returns the shared libraries that a program loads, wherever they are."""
+    lines = rctx.execute([rctx.which("ldd") or "/usr/bin/ldd", program.realpath]).stdout.splitlines()
+    found = [line.partition(" => ")[2].rpartition(" (")[0] for line in lines]
+    return [rctx.path(path) for path in found if path.startswith("/")]
+
+def _find_device_libs(rctx, roots, version, watch):
+    """Looks in each root, and in the LLVMs under it. Clang reads the bitcode of older releases too."""
+    for root in roots:
+        llvms = [root] + [root.get_child(folder) for folder in _LLVM_FOLDERS]
+        resources = [
+            llvm.get_child("lib/clang/%d" % release)
+            for release in range(version, _OLDEST_BITCODE_LLVM - 1, -1)
+            for llvm in llvms + [root.get_child("lib/llvm-%d" % release)]
+        ]
+        for home in llvms + resources:
+            if _first(rctx, [home], watch):
+                abi = _first(rctx, [home.get_child(folder, "oclc_abi_version_600.bc") for folder in _BITCODE_FOLDERS], watch)
+                if abi:
+                    return abi.dirname
+    return None
+
+def _find_hip(rctx, roots, watch):
+    header = _first(rctx, [root.get_child("include/hip/hip_runtime.h") for root in roots], watch)
+    return header and header.dirname
+
+def rocm_path_problem(rctx, rocm, version):
+    """Returns why a prefix is of no use as `rocm_path`, or None.
+
+    Args:
+      rctx: The repository context.
+      rocm: The prefix.
+      version: Clang's major version.
+
+    Returns:
+      Words that follow "which".
+    """
+    if not _first(rctx, [rocm], True):
+        return "does not exist"
+    if not _find_hip(rctx, [rocm], True) and not _find_device_libs(rctx, [rocm], version, True):
+        return "has neither include/hip nor device libraries that LLVM %d reads" % version
+    return None
+
+def _roots(prefix):
+    """ROCm keeps LLVM in llvm/ or lib/llvm/, Debian in lib/llvm-N/, and Fedora in lib64/llvmN/."""
+    if prefix.basename.rstrip("-0123456789") != "llvm":
+        return [prefix]
+    return [prefix, prefix.dirname.dirname if prefix.dirname.basename in ["lib", "lib64"] else prefix.dirname]
 
 def _conda_host_headers(rctx, prefix, watch):
     """Returns the sysroot and the C++ include folders that conda keeps beside its compilers."""
@@ -86,7 +134,7 @@ def _conda_host_headers(rctx, prefix, watch):
             return sysroot, [cxx, cxx.get_child(triple.basename)]
     return None, []
 
-def find_parts(rctx, clang, version, rocm, watch):
+def find_parts(rctx, clang, version, rocm, watch, wrapper = None):
     """Finds what belongs to a clang.
 
     Args:
@@ -95,36 +143,35 @@ def find_parts(rctx, clang, version, rocm, watch):
       version: Its major version.
       rocm: A prefix to search first for HIP and the device libraries, or None.
       watch: Whether to watch what is looked at.
+      wrapper: The program that starts it, if any. What lies beside that counts too.
 
     Returns:
-      A struct of paths, each None or empty if that part is missing.
+      A struct of paths, each None or empty if that part is missing. `linkers` lists every candidate.
     """
     real = clang.realpath
     prefix = real.dirname.dirname
     resources = prefix.get_child("lib/clang", str(version))
+    roots = ([rocm] if rocm else []) + [resources] + _roots(prefix)
+    folders = [real.dirname, clang.dirname]
+    if wrapper:
+        roots += _roots(wrapper.realpath.dirname.dirname)
+        folders = [wrapper.realpath.dirname, wrapper.dirname] + folders
 
-    # ROCm keeps LLVM in llvm/ or lib/llvm/, and Debian in lib/llvm-N/.
-    roots = ([rocm] if rocm else []) + [resources, prefix]
-    if prefix.basename == "llvm" or prefix.basename.removeprefix("llvm-").isdigit():
-        roots.append(prefix.dirname.dirname if prefix.dirname.basename == "lib" else prefix.dirname)
+    def tools(name):
+        paths = [folder.get_child(n) for folder in folders for n in ["%s-%d" % (name, version), name]]
+        return [path for path in paths if _first(rctx, [path], watch)]
 
-    def tool(name):
-        names = ["%s-%d" % (name, version), name]
-        return _first(rctx, [folder.get_child(n) for folder in [real.dirname, clang.dirname] for n in names], watch)
-
-    abi = _first(rctx, [root.get_child(folder, "oclc_abi_version_600.bc") for root in roots for folder in _BITCODE_FOLDERS], watch)
-    hip = _first(rctx, [root.get_child("include/hip/hip_runtime.h") for root in roots], watch)
-    runtime = hip and _first(rctx, [hip.dirname.dirname.dirname.get_child(folder, "libamdhip64.so") for folder in _LIBRARY_FOLDERS], watch)
-    headers = _children(rctx, hip.dirname.dirname, watch) if hip else []
+    hip = _find_hip(rctx, roots, watch)
+    runtime = hip and _first(rctx, [hip.dirname.dirname.get_child(folder, "libamdhip64.so") for folder in _LIBRARY_FOLDERS], watch)
+    headers = _children(rctx, hip.dirname, watch) if hip else []
     libraries = _children(rctx, runtime.dirname, watch) if runtime else []
     sysroot, cxx_includes = _conda_host_headers(rctx, prefix, watch)
     return struct(
-        bundler = tool("clang-offload-bundler"),
-        clang = real,
+        bundler = (tools("clang-offload-bundler") or [None])[0],
         cxx_includes = cxx_includes,
-        device_libs = abi and abi.dirname,
-        hip = hip and hip.dirname,
-        lld = tool("ld.lld"),
+        device_libs = _find_device_libs(rctx, roots, version, watch),
+        hip = hip,
+        linkers = tools("ld.lld"),
         prefix = prefix,
         resources = resources,
         rocm_headers = [path for path in headers if path.basename.lower().startswith(_ROCM_NAMES)],

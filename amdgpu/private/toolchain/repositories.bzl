@@ -1,10 +1,12 @@
 """The repositories that hold a toolchain. Each is fetched only when device code needs it."""
 
-load(":llvm_layout.bzl", "ask_clang", "bin_folders", "find_clangs", "find_parts", "lld_version", "llvm_libraries")
+load(":llvm_layout.bzl", "ask_clang", "bin_folders", "find_clangs", "find_parts", "lld_version", "rocm_path_problem", "shared_libraries")
+load(":wrappers.bzl", "describe_clang", "describe_tool", "link_tool")
 
 visibility("//...")
 
-_TOOLS = ["bundler", "clang", "lld"]
+# The first of `AUDITED_LLVM`. The module extension loads this file, so it cannot load the table.
+_OLDEST_LLVM = 19
 
 _FIX = """\
 Device code needs clang and ld.lld, version 19 or later. Do one of these:
@@ -43,24 +45,32 @@ def _search_folders(rctx):
         bin_folders(rctx.path("/opt/rocm")),
     ], "under $ROCM_PATH, on PATH or in /opt/rocm"
 
-def _examine(rctx, clang, rocm):
-    version, processors = ask_clang(rctx, clang)
-    parts = find_parts(rctx, clang, version, rocm, watch = True)
+def _find_lld(rctx, parts, version):
+    for path in parts.linkers:
+        lld = describe_tool(rctx, path)
+        if lld_version(rctx, lld.command) >= version:
+            return lld
+    return None
+
+def _examine(rctx, path, rocm):
+    clang, compiler = describe_clang(rctx, path)
+    version, processors = ask_clang(rctx, clang.command)
+    parts = find_parts(rctx, compiler, version, rocm, watch = True, wrapper = None if clang.path == compiler else clang.path)
+    lld = _find_lld(rctx, parts, version)
     problem = None
     if not version:
-        problem = "%s does not run." % clang
+        problem = "%s does not run." % path
+    elif version < _OLDEST_LLVM:
+        problem, processors = "%s is LLVM %d, which is too old." % (path, version), []
     elif not processors:
-        problem = "%s was built without the AMDGPU back end." % clang
-    elif not [name for name in processors if name.endswith("-generic")]:
-        problem, processors = "%s is LLVM %d, which is too old." % (clang, version), []
-    elif not parts.lld or lld_version(rctx, parts.lld) < version:
-        problem = "%s has no ld.lld of version %d beside it." % (clang, version)
-    return struct(parts = parts, problem = problem, processors = processors, version = version)
+        problem = "%s was built without the AMDGPU back end." % path
+    elif not lld:
+        problem = "%s has no ld.lld of version %d beside it." % (path, version)
+    return struct(clang = clang, compiler = compiler, lld = lld, parts = parts, problem = problem, processors = processors, version = version)
 
-def _choose_clang(rctx):
+def _choose_clang(rctx, rocm):
     """Returns the first clang that can build, else the first that was found; and where it looked."""
     groups, where = _search_folders(rctx)
-    rocm = _user_path(rctx, rctx.attr.rocm_path) if rctx.attr.rocm_path else None
     first = None
     for folders in groups:
         for clang in find_clangs(rctx, folders, watch = True):
@@ -70,12 +80,30 @@ def _choose_clang(rctx):
             first = first or found
     return first, where
 
+def _clang_file(path):
+    """Follows links, unless to a program that is many tools in one and goes by its name, as `llvm` does."""
+    return path.realpath if path.realpath.basename.startswith("clang") else path
+
+def _identity(rctx, tools, compiler):
+    """Returns the other files that decide what the tools do, by the names to link them under."""
+    behind = [file for tool in tools for file in tool.files]
+    if compiler not in [tool.path for tool in tools]:
+        behind.append(compiler)
+    files = {"%d-%s" % (index, file.basename): file for index, file in enumerate(behind)}
+    for program in [compiler] + [tool.path for tool in tools]:
+        files |= {file.basename: file for file in shared_libraries(rctx, program) if file.basename.startswith(("libLLVM", "libclang", "liblld"))}
+    return files
+
 def _local_llvm_impl(rctx):
-    found, where = _choose_clang(rctx)
+    rocm = _user_path(rctx, rctx.attr.rocm_path) if rctx.attr.rocm_path else None
+    found, where = _choose_clang(rctx, rocm)
     values = {"llvm_version": found.version, "processors": found.processors} if found and found.processors else {}
     if not found or found.problem:
         _write_build_file(rctx, values | {"problem": "%s\n%s" % (found.problem if found else "There is no clang %s." % where, _FIX)})
         return
+    problem = rocm and rocm_path_problem(rctx, rocm, found.version)
+    if problem:
+        fail("amdgpu.local: rocm_path is %s, which %s. Name ROCm's prefix, such as /opt/rocm, or leave rocm_path out" % (rocm, problem))
 
     # Through these links the tools' own bytes become inputs, and so part of every cache key.
     parts = found.parts
@@ -84,11 +112,11 @@ def _local_llvm_impl(rctx):
     links |= {"lib/" + path.basename: path for path in parts.rocm_libraries}
     if parts.rocm_libraries:
         values["rocm_library_path"] = str(parts.rocm_libraries[0].dirname)
-    for tool in _TOOLS:
-        if getattr(parts, tool):
-            values[tool] = "bin/" + getattr(parts, tool).basename
-            links[values[tool]] = getattr(parts, tool)
-    links |= {"identity/" + library.basename: library for library in llvm_libraries(rctx, parts.clang)}
+    tools = {"clang": found.clang, "lld": found.lld} | ({"bundler": describe_tool(rctx, parts.bundler)} if parts.bundler else {})
+    for role, tool in tools.items():
+        values[role] = "bin/" + (_clang_file(tool.path) if role == "clang" else tool.path).basename
+        link_tool(rctx, tool, values[role])
+    links |= {"identity/" + name: file for name, file in _identity(rctx, tools.values(), found.compiler).items()}
     for link, path in links.items():
         if path:
             rctx.symlink(path, link)
@@ -111,14 +139,14 @@ def _archive_llvm_impl(rctx):
     clangs = find_clangs(rctx, bin_folders(rctx.path("archive")), watch = False)
     if not clangs:
         fail("amdgpu.archive: %s has no bin/clang; set strip_prefix to the folder that holds bin/" % rctx.attr.urls[0])
-    version, processors = ask_clang(rctx, clangs[0])
+    version, processors = ask_clang(rctx, clangs[:1])
     if version and not processors:
         fail("amdgpu.archive: the clang in %s has no AMDGPU back end; use another build" % rctx.attr.urls[0])
     version = version or rctx.attr.llvm_version
     if not version:
         fail("amdgpu.archive: the clang in %s does not run here; if it is for a remote executor, set llvm_version" % rctx.attr.urls[0])
     parts = find_parts(rctx, clangs[0], version, None, watch = False)
-    if not parts.lld:
+    if not parts.linkers:
         fail("amdgpu.archive: %s has no ld.lld beside its clang; use a build with lld" % rctx.attr.urls[0])
 
     def relative(path):
@@ -127,14 +155,19 @@ def _archive_llvm_impl(rctx):
     def tree(*folders):
         return _glob([relative(folder) + "/**" for folder in folders if folder])
 
-    values = {tool: relative(getattr(parts, tool)) for tool in _TOOLS if getattr(parts, tool)}
+    tools = {"clang": _clang_file(clangs[0]), "lld": parts.linkers[0]} | ({"bundler": parts.bundler} if parts.bundler else {})
+
+    # The patterns are for tools that do not run here. TheRock keeps its zlib in rocm_sysdeps.
+    libraries = [relative(parts.prefix.get_child("lib/*.so*")), relative(parts.prefix.dirname.get_child("rocm_sysdeps/lib/*.so*"))]
+    libraries += [relative(library) for tool in tools.values() for library in shared_libraries(rctx, tool)]
+    values = {role: relative(path) for role, path in tools.items()}
     _write_build_file(rctx, values | {
         "hip_copts": _host_header_options(parts, lambda path: "external/%s/%s" % (rctx.name, relative(path))),
         "llvm_version": version,
         "processors": processors,
     }, {
         "builtin_headers": tree(parts.resources.get_child("include")),
-        "data": _glob([relative(parts.prefix.get_child("lib/*.so*"))]),
+        "data": _glob([path for path in libraries if path.startswith("archive/")]),
         "device_libs": tree(parts.device_libs),
         "hip_headers": tree(parts.hip, parts.sysroot and parts.sysroot.get_child("usr/include"), *parts.cxx_includes[:1]),
         "rocm_headers": _glob([relative(path) + ("/**" if path.is_dir else "") for path in parts.rocm_headers]),
