@@ -45,3 +45,13 @@ def test_links_between_pages_lead_somewhere(page):
 
 def test_every_key_of_the_table_is_explained():
     assert [key for key in _KEYS if f"`{key}`" not in PAGES[Path("docs/adding-a-gpu.md")]] == []
+
+
+def test_each_rule_of_the_reference_has_an_example_and_types():
+    sections = re.findall(r"(?ms)^### (\w+)\n(.*?)(?=^##)", PAGES[Path("docs/rules.md")])
+    rules = {name: text for name, text in sections if "| Attribute |" in text}
+    assert {"amdgpu_device_library", "amdgpu_bundle", "hip_library"} < set(rules)
+    for name, text in rules.items():
+        assert re.search(rf"(?m)^{name}\(", text), f"add an example to {name}'s docstring"
+        untyped = re.findall(r"(?m)^\| `(\w+)` \| +\|", text)
+        assert not untyped, f"in {name}'s docstring, start with a type: `srcs: (list of labels) `"
