@@ -3,7 +3,7 @@ bcr_test_module:
   module_path: tests/downstream
   matrix:
     platform: [debian11, ubuntu2404]
-    bazel: [7.x, 9.x]
+    bazel: [7.x, 8.x, 9.x]
   tasks:
     families:
       name: Plan a selection, and build the matcher

@@ -1,24 +1,18 @@
 """The ways in which people get the module and the package. These use the last commit."""
 
 import json
-import os
+import re
 import shutil
 import sys
 import tarfile
-from pathlib import Path
 
 import pytest
 
-from tests.integration.workspace import LOAD, ROOT, Workspace, families
-from tests.support import assert_built, run, tool
+from tests.integration.workspace import ROOT, Workspace, families
+from tests.support import assert_built, run
 
 SELECTION = families("gfx110X-all,gfx90a,gfx942:xnack+")
 IDS = ["gfx90a", "gfx9-4-generic:xnack+", "gfx11-generic"]
-GENERATED_SOURCE = f"""{LOAD}
-genrule(name = "tool", outs = ["tool.sh"], cmd = "touch $@")
-genrule(name = "source", outs = ["made.c"], tools = [":tool"], cmd = "touch $@")
-amdgpu_device_library(name = "made", srcs = [":source"])
-"""
 
 
 def assert_builds(ws, *flags):
@@ -62,51 +56,25 @@ def test_another_repo_name(ws):
     ws.bazel("test", "//...", flag)
 
 
-def test_bazel_9(tmp_path):
-    bazel = Path(tool("bazel-9"))
-    (install_base,) = (
-        path for path in bazel.parents[1].glob("share/bazel/install/*") if path.is_dir()
-    )
-    flags = ["--sandbox_add_mount_pair=/tmp"]  # as bazelw does
-    if debian := os.environ["AMDGPU_TEST_DEBIAN"]:
-        # Debian's rules_cc has no CcInfo on Bazel 9, so host code is not built here.
-        trees = Path(debian, "usr/share/bazel")
-        modules = {
-            "bazel_features": trees / "tools/features",
-            "bazel_skylib": trees / "tools/skylib",
-            "platforms": trees / "tools/platforms",
-            "rules_cc": ROOT / "tests/integration/rules_cc_stand_in",
-            "rules_license": trees / "rules/license",
-            "rules_shell": trees / "rules/shell",
-        }
-        for name in (
-            "apple_support",
-            "buildozer",
-            "protobuf",
-            "rules_java",
-            "rules_python",
-            "zlib",
-        ):
-            modules[name] = tmp_path / name
-            modules[name].mkdir()
-            (modules[name] / "MODULE.bazel").write_text(f'module(name = "{name}")')
-        flags += [f"--override_module={name}={path}" for name, path in modules.items()]
-        flags += [
-            f"--registry=file://{debian}/registry",
-            "--lockfile_mode=off",
-            "--incompatible_autoload_externally=",
-        ]
-    command = (bazel, f"--install_base={install_base}")
-    with Workspace(
-        tmp_path / "nine", command, flags, {"JAVA_HOME": f"{bazel.parents[1]}/lib/jvm"}
-    ) as ws:
-        ws.reset()
-        assert "release 9." in ws.bazel("info", "release")
-        assert_builds(ws)
-        assert "1 test passes" in ws.bazel("test", "//:all", "//:kernels.gfx90a", SELECTION)
-        assert "did you mean gfx110X-all?" in ws.error("//:kernels", families("gfx110X-al"))
-        ws.write("made/BUILD.bazel", GENERATED_SOURCE)
-        assert ws.bazel("cquery", "deps(//made)", SELECTION).count("//made:tool (") == 1
+def test_a_users_stardoc_runs_on_a_file_that_loads_ours(ws):
+    ws.module('bazel_dep(name = "stardoc", version = "0.8.1")')
+    public = [path.stem for path in (ROOT / "amdgpu").glob("*.bzl")]
+    assert {"defs", "hip", "target_map"} < set(public)
+    rules = []
+    for name in public:
+        source = (ROOT / f"amdgpu/{name}.bzl").read_text()
+        symbol = re.search(r"^([A-Za-z]\w*) = ", source, re.MULTILINE)[1]
+        load = f'load("@amdgpu_targets//amdgpu:{name}.bzl", "{symbol}")'
+        ws.write(f"docs/{name}.bzl", f'{load}\ndef mine():\n    """Uses {name}."""\n')
+        files = f'input = "{name}.bzl", out = "{name}.md"'
+        rules.append(
+            f'stardoc(name = "{name}", {files}, deps = ["@amdgpu_targets//amdgpu:{name}"])'
+        )
+    load = 'load("@stardoc//stardoc:stardoc.bzl", "stardoc")'
+    ws.write("docs/BUILD.bazel", "\n".join([load, *rules]))
+    ws.bazel("build", "//docs:all")
+    for name in public:
+        assert f"Uses {name}." in (ws.path / f"bazel-bin/docs/{name}.md").read_text()
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
@@ -137,8 +105,19 @@ def test_work_on_the_module_itself(tmp_path):
         table.write_text(good.replace("65536", "65535", 1))
         out = ws.bazel("test", "//tests/golden:generated_files_test", status=3)
         assert "Run: bazel run //tools:regen" in out
+        reference = ws.path / "docs/rules.md"
+        page = reference.read_text()
+        reference.unlink()
         for damage in (lambda: table.write_text("<<<<<<< HEAD"), table.unlink):
             damage()
             ws.bazel("run", "//tools:regen", "--", "--check", status=1)
             ws.bazel("run", "//tools:regen")
-            assert table.read_text() == good
+            assert (table.read_text(), reference.read_text()) == (good, page)
+
+        golden = ws.path / "tests/golden/expected/fp8.json"
+        plan = golden.read_text()
+        golden.write_text("{}")
+        out = ws.bazel("test", "//tests/golden:update_tests", status=3)
+        assert "bazel run //tests/golden:update\n" in out
+        ws.bazel("run", "//tests/golden:update")
+        assert golden.read_text() == plan

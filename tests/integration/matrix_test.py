@@ -1,0 +1,103 @@
+"""Other releases of Bazel, LLVM and ROCm than the ones that bazelw runs."""
+
+import os
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tests.integration.workspace import LOAD, ROOT, Workspace, families
+from tests.support import assert_built, code_objects, tool
+
+EXAMPLES = "@amdgpu_targets//examples"
+SELECTION = families("gfx110X-all,gfx90a,gfx942:xnack+")
+IDS = ["gfx90a", "gfx9-4-generic:xnack+", "gfx11-generic"]
+GENERATED_SOURCE = f"""{LOAD}
+genrule(name = "tool", outs = ["tool.sh"], cmd = "touch $@")
+genrule(name = "source", outs = ["made.c"], tools = [":tool"], cmd = "touch $@")
+amdgpu_device_library(name = "made", srcs = [":source"])
+"""
+
+
+def installed(name):
+    return Path(os.environ["AMDGPU_TEST_PATH"], name).resolve(strict=True)
+
+
+def on_bazel(major, folder, stand_ins):
+    """A workspace with Debian's modules, but for those that do not load on that Bazel."""
+    bazel, debian = Path(tool(f"bazel-{major}")), Path(os.environ["AMDGPU_TEST_DEBIAN"])
+    prefix = bazel.parents[1]
+    (install_base,) = (path for path in prefix.glob("share/bazel/install/*") if path.is_dir())
+    modules = dict(
+        re.findall(r"--override_module=(\w+)=(.*?)'?\n", (debian / "bazelrc").read_text())
+    )
+    # Debian's names a rule that Bazel 8 no longer has.
+    modules["rules_cc"] = shutil.copytree(modules["rules_cc"], folder / "rules_cc")
+    defs = modules["rules_cc"] / "cc/defs.bzl"
+    defs.write_text(defs.read_text().replace("native.cc_proto_library", "None"))
+    modules |= {name: ROOT / "tests/integration/stand_ins" / name for name in stand_ins}
+    for name in ("rules_java", "rules_proto"):
+        modules[name] = folder / name
+        modules[name].mkdir()
+        (modules[name] / "MODULE.bazel").write_text(f'module(name = "{name}")')
+    modules["rules_shell"] = debian / "usr/share/bazel/rules/shell"
+    del modules["apple_support" if major == 8 else "rules_proto"]  # nothing depends on it there
+    flags = [f"--override_module={name}={path}" for name, path in modules.items()] + [
+        f"--registry={(debian / 'registry').as_uri()}",
+        "--lockfile_mode=off",
+        "--incompatible_autoload_externally=",
+        "--sandbox_add_mount_pair=/tmp",  # as bazelw does
+    ]
+    command = (bazel, f"--install_base={install_base}")
+    return Workspace(folder / "ws", command, flags, {"JAVA_HOME": f"{prefix}/lib/jvm"}).reset()
+
+
+def assert_builds_and_checks(ws):
+    assert "AmdgpuCheck" in {spawn["mnemonic"] for spawn in ws.spawns("//:kernels", SELECTION)}
+    assert_built(ws.outputs("//:kernels", SELECTION), "kernels", IDS, ["number_lanes"])
+    assert "did you mean gfx110X-all?" in ws.error("//:kernels", families("gfx110X-al"))
+
+
+def test_bazel_8(tmp_path):
+    with on_bazel(8, tmp_path, ["rules_python"]) as ws:
+        assert "release 8." in ws.bazel("info", "release")
+        assert_builds_and_checks(ws)
+        tests = ("//:all", "//host:host_test", "//:kernels.gfx90a", f"{EXAMPLES}/hip")
+        assert "2 tests pass" in ws.bazel("test", *tests, SELECTION)
+
+
+def test_bazel_9(tmp_path):
+    # Debian's rules_cc has no CcInfo on Bazel 9, so host code is not built here.
+    with on_bazel(9, tmp_path, ["rules_cc", "rules_python"]) as ws:
+        assert "release 9." in ws.bazel("info", "release")
+        assert_builds_and_checks(ws)
+        assert "1 test passes" in ws.bazel("test", "//:all", "//:kernels.gfx90a", SELECTION)
+        ws.write("made/BUILD.bazel", GENERATED_SOURCE)
+        assert ws.bazel("cquery", "deps(//made)", SELECTION).count("//made:tool (") == 1
+
+
+def with_rocm_7_2(ws, llvm):
+    ws.module(f'amdgpu.local(path = "{llvm}", rocm_path = "{installed("rocm-7.2")}")')
+
+
+def test_llvm_23_links_all(ws):
+    with_rocm_7_2(ws, installed("llvm-23"))
+    built = ws.outputs(f"{EXAMPLES}/blit")
+    ws.bazel("test", f"{EXAMPLES}/blit:all", "//:plan")
+    planned = ws.json("plan.json")["code_objects"]
+    assert {"gfx12-5-generic", "gfx11-7-generic"} < set(planned)
+    kernels = code_objects(built, "blit")["gfx90a"].kernels
+    assert len(kernels) > 1
+    for found in assert_built(built, "blit", planned, kernels).values():
+        assert b"LLD 23." in found.sections[".comment"]
+
+
+@pytest.mark.parametrize("version", [23, 22])
+def test_rocm_7_2(ws, llvm, version):
+    with_rocm_7_2(ws, installed("llvm-23") if version == 23 else llvm)
+    selection = families("gfx90a,gfx1100")
+    built = code_objects(ws.outputs(f"{EXAMPLES}/languages", selection), "languages")
+    assert len(built) == 2
+    assert all({"softplus", "wave"} < found.kernels for found in built.values())
+    ws.bazel("build", f"{EXAMPLES}/hip", selection)
