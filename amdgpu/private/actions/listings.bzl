@@ -13,6 +13,7 @@ visibility("//...")
 
 # What tools/amdgpu_targets/_formats/resources.py needs to know of a processor.
 _FACTS = [
+    "elf_mach",
     "lds_bytes",
     "lds_granule",
     "max_waves_per_eu",
@@ -40,7 +41,10 @@ def measured_as_json(name, file, llvm = None):
       A value for `json.encode`.
     """
     processor = TABLE.processors[target_id.split(name)[0]]
-    return {"facts": {key: getattr(processor, key) for key in _FACTS}, "file": file.path, "gpus": processor.members, "id": name, "llvm": llvm}
+
+    # In a HIP target, a GPU's file may hold code that it shares through its generic.
+    candidates = [TABLE.processors[each] for each in [processor.name, processor.generic] if each]
+    return {"facts": [{key: getattr(each, key) for key in _FACTS} for each in candidates], "file": file.path, "gpus": processor.members, "id": name, "llvm": llvm}
 
 def _request_as_json(request):
     return json.encode({

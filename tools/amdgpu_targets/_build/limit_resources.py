@@ -7,9 +7,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from .._errors import TargetError
-from .._formats.code_object import CodeObject
-from .._formats.region import Region
-from .._formats.resources import Resources, resources
+from .._formats.resources import Resources
+from .list_resources import measure
 from .mangling import readable
 
 
@@ -18,7 +17,7 @@ def _excesses(kernel: Resources, has_dynamic_stack: bool, limits: dict[str, int]
         bound, _, figure = name.partition("_")
         value = getattr(kernel, figure)
         if value is None:
-            yield f"{figure} is not known, as its descriptor is missing, and {name} is {limit}"
+            yield f"{figure} cannot be worked out for this file, and {name} is {limit}"
         elif value > limit if bound == "max" else value < limit:
             yield f"{figure} is {value}, and {name} is {limit}"
         elif figure == "scratch_bytes" and has_dynamic_stack:
@@ -27,9 +26,8 @@ def _excesses(kernel: Resources, has_dynamic_stack: bool, limits: dict[str, int]
 
 def _verdicts(planned: dict[str, Any], limits: dict[str, int]) -> Iterator[list[str]]:
     """For each kernel, the lines that say which limits it is past."""
-    with open(planned["file"], "rb") as file:
-        built = CodeObject(Region.of(file.read()))
-    for kernel in resources(built, planned["facts"], planned["llvm"]):
+    built, kernels = measure(planned)
+    for kernel in kernels:
         has_dynamic_stack = bool(built.kernels[kernel.name].get(".uses_dynamic_stack"))
         where = f"{readable(kernel.name)} on {planned['id']}"
         yield [f"{where}: {text}" for text in _excesses(kernel, has_dynamic_stack, limits)]
