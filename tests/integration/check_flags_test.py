@@ -111,7 +111,9 @@ def test_an_old_rocm_gets_version_5_in_every_language(ws):
 def test_clang_19(ws, llvm19):
     cases = some_of(folds.CASES, "c", "emptied", "never_called")
     cases |= some_of(checks.CASES, "assembly", "mllvm_of_clang")
-    cases |= some_of(checks.CASES, "assembly_by_an_argument", "late_error", "thin_by_xclang")
+    cases |= some_of(
+        checks.CASES, "assembly_by_an_argument", "late_error_of_a_group", "thin_by_xclang"
+    )
     cases |= {
         "barrier": silent(sources("barrier.c", "barrier_caller.c"), families=["gfx1030"]),
         "hidden": silent(PLAIN, copts=["-fvisibility=hidden"]),

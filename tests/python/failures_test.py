@@ -50,7 +50,7 @@ def assert_one_error(done, cause):
         ("rocm", r'releases\."6\.3"', "releases.6.3", "in `releases.6`, the name must"),
         ("rocm", r'"6\.3"', '"9.3"', "`releases` must be oldest first"),
         ("rocm", '"gfx9-generic"', '"gfx900"', "gfx900 is no generic"),
-        ("rocm", '"gfx906"', '"gfx908"', "gfx908 is no GPU of processors.toml that has a generic"),
+        ("rocm", "gfx906 =", "gfx908 =", "gfx908 is no GPU of processors.toml that has a generic"),
         ("families", r"\[retired\]", "[retried]", "unknown key `retried`"),
         ("families", r'\["gfx906"\]', "906", "`retired.gfx90X-dgpu` is 906"),
         ("families", r"\[current\]", "[current", "Expected ']'"),

@@ -19,6 +19,7 @@ def _families_impl(ctx):
     asserts.equals(env, ["gfx1010", "gfx1011", "gfx1012"], target[AmdgpuSelectionInfo].families["gfx101X-dgpu"])
     asserts.equals(env, {
         "AMDGPU_CODE_OBJECTS": "gfx9-4-generic:xnack+ gfx11-generic",
+        "AMDGPU_CODE_OBJECT_VERSION": "6",
         "AMDGPU_GPUS": "gfx942 gfx1100",
         "AMDGPU_OFFLOAD_ARCH_FLAGS": "--offload-arch=gfx9-4-generic:xnack+ --offload-arch=gfx11-generic",
     }, target[platform_common.TemplateVariableInfo].variables)
