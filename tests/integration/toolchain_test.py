@@ -303,3 +303,26 @@ def test_two_checkouts_give_the_same_bytes_and_share_a_cache(server, tmp_path, a
         spawns, second = build(other)
         assert not any(spawn["cacheHit"] for spawn in spawns)
         assert second == first
+
+
+def test_a_compile_that_was_cached_under_another_prefix_passes_the_checks(ws, tmp_path, llvm):
+    for place, checks in (("first", "off"), ("second", "on")):
+        prefix = tmp_path / place
+        for folder in ("bin", "lib/clang/22"):
+            (prefix / folder).mkdir(parents=True)
+        shutil.copy(llvm / "bin/clang-22", prefix / "bin")
+        for path in (*llvm.glob("lib/*.so*"), llvm / "bin/ld.lld", llvm / "lib/clang/22/include"):
+            (prefix / path.relative_to(llvm)).symlink_to(path)
+        flags = (using(prefix), families("gfx90a"), f"--@amdgpu_targets//:checks={checks}")
+        ws.bazel("build", "@amdgpu_targets//examples/blit", *flags)
+    depfiles = (ws.path / "bazel-out").glob("*/bin/external/*/examples/blit/**/fill.c.d")
+    assert any(f"{tmp_path}/first/lib/clang" in depfile.read_text() for depfile in depfiles)
+
+
+def test_hip_from_an_archive_may_run_remotely(ws, archive):
+    ws.module(archive)
+    target, selection = "@amdgpu_targets//examples/hip:saxpy", families("gfx1100,gfx1101,gfx90a")
+    spawns = [spawn for spawn in ws.spawns(target, selection) if spawn["mnemonic"][:3] == "Hip"]
+    kinds = {"HipGroup", "HipCompile", "HipCompileShared", "HipCompileHost", "HipBundle"}
+    assert {spawn["mnemonic"] for spawn in spawns} == kinds
+    assert all(spawn["remotable"] for spawn in spawns)

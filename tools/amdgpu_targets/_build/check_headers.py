@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Container, Iterator
-from functools import cache
 
 from .findings import Finding
 from .units import Unit, read_depfile
+
+# Not this clang's prefix alone: a cached compile may come from the same clang at another place.
+_CLANGS_OWN = re.compile(r"/(.*/)?lib(64)?/clang/\d+/include/")
 
 
 def _outside(paths: list[str], declared: Container[str]) -> list[str]:
@@ -23,13 +26,9 @@ def _outside(paths: list[str], declared: Container[str]) -> list[str]:
     return [path for path in paths if not is_covered(path)]
 
 
-@cache
-def _own_headers(clang: str) -> str:
-    return os.path.join(os.path.dirname(os.path.dirname(os.path.realpath(clang))), "lib", "clang")
-
-
 def undeclared(unit: Unit, paths: list[str]) -> list[str]:
-    for declared in (*unit.declared, [_own_headers(unit.clang)]):
+    paths = [path for path in paths if not _CLANGS_OWN.match(path)]
+    for declared in unit.declared:
         paths = _outside(paths, declared)
     # Starting clang costs as much as all other checks of a small library, so it is asked last.
     return _outside(paths, unit.toolchain_folders()) if paths else []
