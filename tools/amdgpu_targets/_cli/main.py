@@ -20,6 +20,7 @@ COMMANDS = {
     "detect": "print the GPUs of this machine, or of a tool's saved output",
     "inspect": "print the target IDs or the kernels inside a file or folder",
     "check": "say whether built files run on given GPUs, and what to build if not",
+    "compile-commands": "write compile_commands.json for device sources, for editors",
     "audit": "compare the table with a clang",
     "completion": "print a script for a shell's tab completion",
 }

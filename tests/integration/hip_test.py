@@ -1,0 +1,166 @@
+"""HIP targets in a downstream module: what is rebuilt, what is refused, and editors."""
+
+import json
+import shlex
+import shutil
+import subprocess
+
+import pytest
+
+from tests.integration.workspace import ROOT, families
+from tests.support import CodeObject, expected_flags, run
+
+LOAD = 'load("@amdgpu_targets//amdgpu:hip.bzl", "hip_binary", "hip_library")\n'
+CC = 'load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library")\n'
+KERNEL = "#include <hip/hip_runtime.h>\n__global__ void %s(int* p) { *p = 1; }\n"
+TOOL = "@amdgpu_targets//tools:amdgpu-targets"
+
+
+def copy_example(ws, name):
+    shutil.copytree(ROOT / "examples" / name, ws.path / "examples" / name)
+    text = (ws.path / f"examples/{name}/BUILD.bazel").read_text()
+    ws.write(f"examples/{name}/BUILD.bazel", text.replace('"//amdgpu', '"@amdgpu_targets//amdgpu'))
+
+
+def test_only_what_changed_is_compiled_and_one_gpu_preprocesses_nothing(ws):
+    def compiled(selection):
+        spawns = ws.spawns("//two", families(selection))
+        assert "HipGroup" not in [spawn["mnemonic"] for spawn in spawns]
+        return sorted(
+            (spawn["mnemonic"], spawn["listedOutputs"][0].rpartition("/")[2][0])
+            for spawn in spawns
+            if spawn["mnemonic"].startswith("HipCompile")
+        )
+
+    ws.write("two/BUILD.bazel", LOAD + 'hip_library(name = "two", srcs = ["a.cc", "b.cc"])')
+    for name in "ab":
+        ws.write(f"two/{name}.cc", KERNEL % name)
+    assert len(compiled("gfx1100")) == 4
+    ws.write("two/a.cc", KERNEL % "edited")
+    assert compiled("gfx1100") == [("HipCompile", "a"), ("HipCompileHost", "a")]
+    assert compiled("gfx1100,gfx90a") == [("HipCompile", "a"), ("HipCompile", "b")]
+
+
+def test_an_old_rocm_shares_nothing_and_build_wide_options_apply(ws):
+    ws.write("old/BUILD.bazel", LOAD + 'hip_library(name = "old", srcs = ["k.hip"])')
+    ws.write("old/k.hip", KERNEL % "NAME")
+    flags = [f"--@amdgpu_targets//:{flag}" for flag in ("rocm=6.2", "cxxopt=-DNAME=renamed")]
+    ws.bazel("build", "//old", "--output_groups=code_objects", families("gfx1100,gfx1101"), *flags)
+    for gpu in ("gfx1100", "gfx1101"):
+        path = ws.path / f"bazel-bin/old/_objs/old/old/k.hip.{gpu}.hsaco"
+        assert (CodeObject(path).flags, CodeObject(path).kernels) == (
+            expected_flags(gpu),
+            {"_Z7renamedPi"},
+        )
+        assert path.read_bytes()[8] == 3  # the ABI version of code object version 5
+
+
+def test_a_generated_header_does_not_keep_gpus_apart(ws):
+    header = 'genrule(name = "h", outs = ["made.h"], cmd = "echo \'int made();\' > $@")\n'
+    library = 'hip_library(name = "made", srcs = ["k.hip", "made.h"])'
+    ws.write("made/BUILD.bazel", LOAD + header + library)
+    ws.write("made/k.hip", '#include "made/made.h"\n' + KERNEL % "k")
+    ws.bazel("build", "//made:made.manifest", families("gfx1100,gfx1101"))
+    assert ws.json("made/made.manifest.json")["sources"] == {
+        "made/k.hip": [{"code_object": "gfx11-generic", "gpus": ["gfx1100", "gfx1101"]}]
+    }
+
+
+FAILURES = {
+    "undeclared": "undeclared inclusion: bad/absolute.hip reads",
+    "other_srcs": "A source's halves go together",
+    "by_option": "remove -fgpu-rdc from its options; set `rdc` instead",
+    "version_5": "has code object version 5, where the plan has 6",
+    "no_library": "the toolchain's ROCm has no rocblas/rocblas.h",
+    "incomplete": "device code of //bad:calls needs elsewhere()",
+    "diamond": "bad:base:bad/base.hip is in two device links",
+}
+BAD = """
+hip_library(name = "undeclared", srcs = ["absolute.hip"], copts = ["-I%s"])
+hip_library(name = "other_srcs", srcs = select({
+    "@amdgpu_targets//amdgpu/compiling:device": ["base.hip"],
+    "//conditions:default": ["calls.hip"],
+}))
+hip_library(name = "by_option", srcs = ["base.hip"], copts = ["-fgpu-rdc"])
+hip_library(name = "version_5", srcs = ["base.hip"], copts = ["-Xclang=-mcode-object-version=5"])
+cc_library(name = "no_library", srcs = ["main.c"], deps = ["@amdgpu_targets//amdgpu/hip:rocblas"])
+hip_library(name = "calls", srcs = ["calls.hip"], rdc = True, alwayslink = True)
+cc_binary(name = "incomplete", srcs = ["main.c"], deps = [":calls"])
+hip_library(name = "base", srcs = ["base.hip"], rdc = True)
+[
+    hip_library(name = n, srcs = [n + ".hip"], deps = [":base"], rdc = True, alwayslink = True)
+    for n in ["left", "right"]
+]
+cc_binary(name = "diamond", srcs = ["main.c"], deps = [":left", ":right"])
+hip_binary(name = "joined", srcs = ["main.c"], deps = [":left", ":right"], rdc = True)
+"""
+
+
+@pytest.fixture(scope="module")
+def failures(server, tmp_path_factory):
+    ws, outside = server.reset(), tmp_path_factory.mktemp("include")
+    (outside / "outside.h").touch()
+    ws.write("bad/BUILD.bazel", LOAD + CC + BAD % outside)
+    ws.write("bad/absolute.hip", "#include <outside.h>\n")
+    ws.write("bad/main.c", "int main(void) { return 0; }\n")
+    calls = "__device__ void elsewhere();\n__global__ void calls() { elsewhere(); }\n"
+    ws.write("bad/calls.hip", "#include <hip/hip_runtime.h>\n" + calls)
+    for name in ("base", "left", "right"):
+        ws.write(f"bad/{name}.hip", KERNEL % name)
+    out = ws.error("//bad:all", "--keep_going", "--show_result=99", families("gfx1100"))
+    return out, (ws.path / "bazel-bin/bad/joined").exists()
+
+
+@pytest.mark.parametrize("name", FAILURES)
+def test_a_failure_names_its_cause(failures, name):
+    assert FAILURES[name] in failures[0]
+
+
+def test_one_rdc_target_joins_a_diamond(failures):
+    assert failures[1]
+
+
+def test_off_or_without_a_compiler_only_building_hip_is_lost(ws, tmp_path):
+    copy_example(ws, "hip")
+    out = ws.bazel("test", "//examples/...", families("none"), "--show_result=0", status=0)
+    assert "SKIPPED" in out
+    nowhere = f"--repo_env=AMDGPU_LLVM_PATH={tmp_path}"
+    assert "//examples/hip:saxpy" in ws.bazel("cquery", "//examples/...", nowhere)
+    assert f"no clang in {tmp_path}/bin" in ws.error("//examples/hip", nowhere)
+
+
+def test_another_runtime(ws):
+    stub = 'cc_library(name = "stub", srcs = ["stub.c"], visibility = ["//visibility:public"])\n'
+    runtime = '["@amdgpu_targets//amdgpu/hip:runtime"]'
+    ws.write(
+        "own/BUILD.bazel",
+        CC + stub + f'cc_binary(name = "own", srcs = ["main.c"], deps = {runtime})',
+    )
+    ws.write("own/stub.c", "int hipInit(unsigned flags) { return 42; }\n")
+    ws.write(
+        "own/main.c", "#include <hip/hip_runtime_api.h>\nint main(void) { return hipInit(0); }\n"
+    )
+    ws.bazel("build", "//own", "--@amdgpu_targets//:hip_runtime=//own:stub")
+    assert subprocess.run([ws.path / "bazel-bin/own/own"]).returncode == 42
+
+
+def test_clangd_checks_the_examples_clean(ws, llvm):
+    for name in ("blit", "hip", "languages"):
+        copy_example(ws, name)
+    foreign = {"directory": "/", "file": "/host.cc", "command": "cc host.cc"}
+    database = ws.path / "compile_commands.json"
+    database.write_text(json.dumps([foreign]))
+    bazel = shlex.join(map(str, ws.command))
+    for gpu, pattern in (("gfx1100", "//examples/blit/..."), ("gfx942", "//examples/...")):
+        ws.bazel("run", TOOL, "--", "compile-commands", gpu, pattern, "--bazel", bazel)
+
+    *ours, last = json.loads(database.read_text())
+    assert last == foreign
+    targets = {
+        e["file"].rpartition("/")[2]: [w for w in e["arguments"] if "=gfx" in w] for e in ours
+    }
+    assert len(targets) == len(ours)
+    assert (targets["grid.c"], targets["main.hip"]) == (["-mcpu=gfx942"], ["--offload-arch=gfx942"])
+    assert targets["wave.cl"] == ["-mcpu=gfx90a"]  # its library's own `families` lack gfx942
+    for entry in ours:
+        run(llvm / "bin/clangd", f"--check={entry['file']}", "--check-locations=false", cwd="/")

@@ -1,0 +1,1 @@
+"""Writes `compile_commands.json`, from which editors learn how device sources are compiled."""
