@@ -125,7 +125,7 @@ def test_clang_19(ws, llvm19):
     }
     results = verified(ws, cases, f"--repo_env=AMDGPU_LLVM_PATH={llvm19}")
     assert results.only("hidden").kernels == {"k"}
-    assert results.only("barrier").sections[".text"].count(S_BARRIER_OF_GFX10) == 1
+    assert results.only("barrier").code["k"].count(S_BARRIER_OF_GFX10) == 1
 
 
 def test_a_toolchain_that_misstates_its_clang(ws, llvm19):

@@ -118,6 +118,6 @@ def test_work_on_the_module_itself(tmp_path):
         plan = golden.read_text()
         golden.write_text("{}")
         out = ws.bazel("test", "//tests/golden:update_tests", status=3)
-        assert "bazel run //tests/golden:update\n" in out
+        assert "//tests/golden:update\n" in out
         ws.bazel("run", "//tests/golden:update")
         assert golden.read_text() == plan

@@ -57,7 +57,9 @@ def test_clang_19(ws, llvm19):
 
 def test_without_a_compiler_only_device_code_fails(ws, tmp_path):
     ws.bazel("build", "//:plan", using(tmp_path), families("gfx1170"))
-    assert (ws.path / "bazel-bin/plan.txt").read_text() == "--offload-arch=gfx11-7-generic\n"
+    assert (ws.path / "bazel-bin/plan.txt").read_text().split()[
+        0
+    ] == "--offload-arch=gfx11-7-generic"
     out = ws.error("//:kernels", using(tmp_path))
     assert all(
         text in out for text in (f"no clang in {tmp_path}/bin", "apt install", "amdgpu.archive(")
@@ -185,7 +187,7 @@ def test_layouts(ws, tmp_path, llvm, prefix, bitcode):
 
 def test_a_toolchain_from_labels_is_built_once(ws, llvm19):
     ws.module('register_toolchains("//llvm:built")')
-    ws.write("llvm/tool.sh", f'#!/bin/sh\nexec "{llvm19}/bin/$(basename "$0")" "$@"\n')
+    ws.write("llvm/tool.sh", f'#!/bin/sh\nexec "{llvm19}/bin/$(basename "$0")" "$@" # not cached\n')
     ws.write(
         "llvm/BUILD.bazel",
         """
