@@ -66,6 +66,30 @@ def test_a_generated_header_does_not_keep_gpus_apart(ws):
     }
 
 
+def test_a_precompiled_wrapper_is_used_while_it_fits_and_changes_no_code(ws, tmp_path):
+    def build(edit):
+        flags = (f"--@amdgpu_targets//:copt=-isystem{tmp_path}", "--norun_validations")
+        ws.write("pch/a.cc", KERNEL % "a" + f"// {edit}")
+        ws.bazel(
+            "build", "//pch", "--output_groups=bundles", families("gfx90a,gfx1100,gfx1101"), *flags
+        )
+        folder = ws.path / "bazel-bin/pch/_objs/pch/pch"
+        compiles = ("a.cc", "a.cc.gfx90a.own", "a.cc.gfx1100/shared")
+        used = {"/proc/self/cwd/" in (folder / f"{stem}.d").read_text() for stem in compiles}
+        return used, (folder / "a.cc.hipfb").read_bytes()
+
+    ws.write("pch/BUILD.bazel", LOAD + 'hip_library(name = "pch", srcs = glob(["*.cc"]))')
+    for name in "bc":
+        ws.write(f"pch/{name}.cc", "")
+    (tmp_path / "cmath").write_text("#include_next <cmath>\n")
+    used, code = build(1)
+    assert used == {True}
+
+    # A header of the machine changes, as in an upgrade, and Bazel does not see it.
+    (tmp_path / "cmath").write_text("#include_next <cmath> // upgraded\n")
+    assert build(2) == ({False}, code)
+
+
 FAILURES = {
     "undeclared": "undeclared inclusion: bad/absolute.hip reads",
     "other_srcs": "A source's halves go together",

@@ -23,14 +23,28 @@ def run_hip_step(actions, toolchain, support, step, request, to_json, *, tools =
         **kwargs
     )
 
-def compile_for_one_gpu(actions, *, toolchain, target, unit, stem):
+def run_hip_clang(actions, toolchain, support, precompiled, *, arguments, inputs, tools = [], **kwargs):
+    """Declares a run of clang, with the wrapper header `precompiled` or None. The rest is as for `run_llvm`."""
+    run_llvm(
+        actions,
+        toolchain,
+        support.scripts["try_precompiled.sh"] if precompiled else toolchain.clang,
+        arguments = ([precompiled.path, toolchain.clang.executable.path] if precompiled else []) + arguments,
+        inputs = depset([precompiled], transitive = [inputs]) if precompiled else inputs,
+        tools = [toolchain.clang, toolchain.compiler_files] + tools,
+        **kwargs
+    )
+
+def compile_for_one_gpu(actions, *, toolchain, support, target, unit, precompiled = None, stem):
     """Declares the compile of a source to a code object, which is what plain clang runs for each GPU.
 
     Args:
       actions: `ctx.actions`.
       toolchain: `AmdgpuToolchainInfo`.
+      support: `HipSupportInfo`.
       target: `DeviceTargetInfo`.
       unit: What `compile_unit` returned.
+      precompiled: The wrapper header for this GPU, or None.
       stem: The output's name, without extension.
 
     Returns:
@@ -38,14 +52,15 @@ def compile_for_one_gpu(actions, *, toolchain, target, unit, stem):
     """
     output, depfile = actions.declare_file(stem + ".hsaco"), actions.declare_file(stem + ".d")
     last = actions.args().add_all(depfile_options(depfile)).add_all(["-x", "hip", "-c", unit.source, "-o", output])
-    run_llvm(
+    run_hip_clang(
         actions,
         toolchain,
-        toolchain.clang,
+        support,
+        precompiled,
         arguments = unit_arguments(actions, unit, target) + [last],
         inputs = unit_inputs(unit),
         outputs = [output, depfile],
-        tools = [toolchain.lld, toolchain.compiler_files],
+        tools = [toolchain.lld],
         mnemonic = "HipCompile",
         progress_message = "Compiling %s for %s" % (unit.source.short_path, target.id),
     )
@@ -162,9 +177,10 @@ def _group_as_json(request):
         "leader": request.leader,
         "members": members,
         "output": request.output.path,
+        "precompiled": request.precompiled and request.precompiled.path,
     })
 
-def compile_shared(actions, *, toolchain, support, label, members, stem):
+def compile_shared(actions, *, toolchain, support, label, members, precompiled, stem):
     """Declares the compiles of a source for GPUs that may share one. See _build/hip_group.py.
 
     Args:
@@ -173,6 +189,7 @@ def compile_shared(actions, *, toolchain, support, label, members, stem):
       support: `HipSupportInfo`.
       label: The library, for messages.
       members: As for `members_as_json`, all with the same generic.
+      precompiled: The wrapper header for the first of them, or None.
       stem: Starts the names of the outputs.
 
     Returns:
@@ -187,7 +204,7 @@ def compile_shared(actions, *, toolchain, support, label, members, stem):
         toolchain,
         support,
         "hip_group",
-        struct(leader = None, output = groups, **request),
+        struct(leader = None, output = groups, precompiled = None, **request),
         _group_as_json,
         inputs = inputs,
         outputs = [groups],
@@ -196,15 +213,16 @@ def compile_shared(actions, *, toolchain, support, label, members, stem):
     )
     folders = []
     for member in members:
+        header = precompiled if member == members[0] else None
         folders.append(actions.declare_directory("%s.%s" % (stem, target_id.in_label(member.id))))
         run_hip_step(
             actions,
             toolchain,
             support,
             "hip_compile",
-            struct(leader = member.id, output = folders[-1], **request),
+            struct(leader = member.id, output = folders[-1], precompiled = header, **request),
             _group_as_json,
-            inputs = depset([groups], transitive = [inputs]),
+            inputs = depset([groups, header] if header else [groups], transitive = [inputs]),
             outputs = folders[-1:],
             tools = [toolchain.lld],
             mnemonic = "HipCompileShared",

@@ -35,9 +35,9 @@ def _compile(ctx, toolchain, support, build, library, sources, source):
         options = options,
         inputs = depset(inputs, transitive = [toolchain.hip_headers, support.files]),
     )
-    common = {"stem": object_stem(ctx.label.name, source), "target": build.target, "toolchain": toolchain, "unit": unit}
+    common = {"stem": object_stem(ctx.label.name, source), "support": support, "target": build.target, "toolchain": toolchain, "unit": unit}
     if ctx.attr.rdc:
-        return compile_relocatable(ctx.actions, support = support, label = short_label(library), **common)
+        return compile_relocatable(ctx.actions, label = short_label(library), **common)
     return compile_for_one_gpu(ctx.actions, **common)
 
 def _link(ctx, toolchain, support, build, copts, own):

@@ -8,49 +8,61 @@ load("//amdgpu/private/actions:bundle.bzl", "COMPRESS_OPTIONS", "DEVICE_LABEL", 
 load("//amdgpu/private/actions:check.bzl", "target_as_json")
 load("//amdgpu/private/actions:command.bzl", "COMMON_OPTIONS", "contexts_as_json", "units_as_json", "wave_size_macros")
 load("//amdgpu/private/actions:compile.bzl", "depfile_options", "unit_inputs", "user_arguments")
-load("//amdgpu/private/actions:run.bzl", "run_llvm")
 load("//amdgpu/private/model:match.bzl", "full_forms")
 load("//amdgpu/private/model:target_id.bzl", "target_id")
-load(":device_actions.bzl", "run_hip_step")
+load(":device_actions.bzl", "run_hip_clang", "run_hip_step")
 
 visibility("//...")
 
 # What clang gave the host half while it still defined these macros.
 _HOST_WAVE = 64
 
-def compile_host_half(actions, *, toolchain, support, source, context, copts, options, stem):
-    """Declares the compile of a source's host half.
+def host_unit(*, toolchain, support, source, context, copts, options):
+    """Describes the compile of a source's host half, as `compile_unit` does for the other.
 
     Args:
-      actions: `ctx.actions`.
       toolchain: `AmdgpuToolchainInfo`.
       support: `HipSupportInfo`.
       source: The file.
       context: The headers, defines and include folders.
       copts: The user's options.
       options: Those on which both halves agree.
-      stem: The output's name, without extension.
 
     Returns:
-      A struct of `unit`, `output` and `depfile`.
+      A struct.
     """
 
     # Position-independent code suits programs and shared libraries alike, so one compile serves both.
     own = COMMON_OPTIONS + ["--offload-host-only", "-fPIC"] + wave_size_macros(_HOST_WAVE) + toolchain.copts + options + support.host_options
     inputs = depset(transitive = [toolchain.hip_headers, support.files])
-    unit = struct(source = source, language = "hip", context = context, toolchain_options = tuple(own), copts = tuple(copts), libraries = (), inputs = inputs)
+    return struct(source = source, language = "hip", context = context, toolchain_options = tuple(own), copts = tuple(copts), libraries = (), inputs = inputs)
+
+def compile_host_half(actions, *, toolchain, support, unit, precompiled, stem):
+    """Declares the compile of a source's host half.
+
+    Args:
+      actions: `ctx.actions`.
+      toolchain: `AmdgpuToolchainInfo`.
+      support: `HipSupportInfo`.
+      unit: What `host_unit` returned.
+      precompiled: The wrapper header, or None.
+      stem: The output's name, without extension.
+
+    Returns:
+      A struct of `unit`, `output` and `depfile`.
+    """
     output, depfile = actions.declare_file(stem + ".o"), actions.declare_file(stem + ".d")
-    last = actions.args().add_all(depfile_options(depfile)).add_all(["-x", "hip", "-c", source, "-o", output])
-    run_llvm(
+    last = actions.args().add_all(depfile_options(depfile)).add_all(["-x", "hip", "-c", unit.source, "-o", output])
+    run_hip_clang(
         actions,
         toolchain,
-        toolchain.clang,
-        arguments = [actions.args().add_all(own)] + user_arguments(actions, context, copts) + [last],
+        support,
+        precompiled,
+        arguments = [actions.args().add_all(unit.toolchain_options)] + user_arguments(actions, unit.context, unit.copts) + [last],
         inputs = unit_inputs(unit),
         outputs = [output, depfile],
-        tools = [toolchain.compiler_files],
         mnemonic = "HipCompileHost",
-        progress_message = "Compiling %s for the host" % source.short_path,
+        progress_message = "Compiling %s for the host" % unit.source.short_path,
     )
     return struct(unit = unit, output = output, depfile = depfile)
 

@@ -14,9 +14,10 @@ load("//amdgpu/private/rules:bundle.bzl", "fail_on_bundle_conflict")
 load("//amdgpu/private/rules:publish.bzl", "MANIFEST_FORMAT", "short_label")
 load("//amdgpu/private/toolchain:type.bzl", "TOOLCHAIN_TYPE", "find_toolchain")
 load(":graph.bzl", "merge_graphs")
-load(":host_actions.bzl", "bundle_device_code", "check_device_code", "compile_host_half", "unpack_device_code", "write_hip_manifest")
+load(":host_actions.bzl", "bundle_device_code", "check_device_code", "compile_host_half", "host_unit", "unpack_device_code", "write_hip_manifest")
 load(":listings.bzl", "hip_listings")
-load(":modules.bzl", "code_of_device_link", "code_of_source", "sharing_groups")
+load(":modules.bzl", "code_of_device_link", "code_of_source", "precompile_for_gpus", "sharing_groups")
+load(":precompiled.bzl", "is_worth_precompiling", "precompile_wrapper")
 load(":providers.bzl", "HipDeviceInfo", "HipLibraryInfo", "HipSupportInfo")
 load(":sources.bzl", "HOST_ONLY_EXTENSIONS", "SOURCE_ATTRS", "options_of_both_halves", "read_sources", "source_name", "why_no_hip")
 
@@ -62,13 +63,32 @@ def _build_hip(ctx, toolchain, support, sources, plan, manifest):
     common = {"label": short_label(ctx.label), "support": support, "toolchain": toolchain}
     groups = sharing_groups(toolchain, folded_plan(ctx), halves)
 
+    units = [
+        host_unit(
+            toolchain = toolchain,
+            support = support,
+            source = source,
+            context = sources.context,
+            copts = sources.copts,
+            options = options_of_both_halves(toolchain, support, ctx.label, source, ctx.attr.rdc),
+        )
+        for source in sources.hip
+    ]
+    for_host, for_gpus = None, {}
+    if is_worth_precompiling(sources):
+        stem = "_objs/%s/wrapper" % ctx.label.name
+        for_host = precompile_wrapper(ctx.actions, unit = units[0], stem = stem, **common)
+
+        # Whoever asks for exact code gets plain clang's very command.
+        if groups and not ctx.attr.rdc:
+            for_gpus = precompile_for_gpus(ctx.actions, halves = halves, groups = groups, with_others = not ctx.attr.exact, source = sources.hip[0], stem = stem, **common)
+
     compiles, modules, records = {}, [], {}
-    for source in sources.hip:
+    for source, unit in zip(sources.hip, units):
         name, stem = source_name(ctx.label, source), object_stem(ctx.label.name, source)
-        options = options_of_both_halves(toolchain, support, ctx.label, source, ctx.attr.rdc)
-        compiles[name] = compile_host_half(ctx.actions, toolchain = toolchain, support = support, source = source, context = sources.context, copts = sources.copts, options = options, stem = stem)
+        compiles[name] = compile_host_half(ctx.actions, toolchain = toolchain, support = support, unit = unit, precompiled = for_host, stem = stem)
         if not ctx.attr.rdc:
-            code = code_of_source(ctx.actions, halves = halves, groups = groups, source = source, stem = stem, **common)
+            code = code_of_source(ctx.actions, halves = halves, groups = groups, precompiled = for_gpus, source = source, stem = stem, **common)
             modules.append(_finish_module(ctx, common, code, [compiles[name]], {name: compiles[name].output}, stem))
             records[source.short_path] = modules[-1].record
 
@@ -79,6 +99,12 @@ def _build_hip(ctx, toolchain, support, sources, plan, manifest):
         records = {source.short_path: modules[-1].record for source in sources.hip}
     write_hip_manifest(ctx.actions, plan = plan_as_dict(plan) | {"format": MANIFEST_FORMAT}, records = records, output = manifest, **common)
     return objects, modules
+
+def _refuse_hip(ctx, plan, manifest, message):
+    """As `_build_hip`, with files that cannot be built, so that what depends on them is still analysed."""
+    stub = ctx.actions.declare_file(ctx.label.name + ".o")
+    refuse(ctx.actions, [stub, manifest], message)
+    return {}, [struct(bundle = stub, files = {gpu: stub for gpu in plan.code_objects}, groups = {}, sources = (str(ctx.label),), stub = stub)]
 
 def _compile_plain_sources(ctx, host, sources):
     """C and assembly have no device half, and go to the `cc` toolchain."""
@@ -114,8 +140,7 @@ def _hip_library_impl(ctx):
     manifest = ctx.actions.declare_file(ctx.attr.public_name + ".manifest.json")
     missing = why_no_hip(toolchain) or (NO_BUNDLER if ctx.attr.compress and not toolchain.bundler else None)
     if missing:
-        objects, modules = {"": ctx.actions.declare_file(ctx.label.name + ".o")}, []
-        refuse(ctx.actions, objects.values() + [manifest], missing)
+        objects, modules = _refuse_hip(ctx, plan, manifest, missing)
     else:
         objects, modules = _build_hip(ctx, toolchain, ctx.attr._support[HipSupportInfo], sources, plan, manifest)
 

@@ -4,8 +4,9 @@ load("//amdgpu/private/actions:device_libs.bzl", "shipped_isa_library")
 load("//amdgpu/private/config:device_target.bzl", "device_target_info")
 load("//amdgpu/private/model:table.bzl", "TABLE")
 load("//amdgpu/private/model:target_id.bzl", "target_id")
-load(":device_actions.bzl", "compile_shared")
+load(":device_actions.bzl", "compile_for_one_gpu", "compile_shared")
 load(":host_actions.bzl", "device_code")
+load(":precompiled.bzl", "precompile_wrapper")
 
 visibility("//...")
 
@@ -34,7 +35,46 @@ def sharing_groups(toolchain, folded_plan, halves):
             taken |= {gpu: None for gpu in gpus}
     return groups
 
-def code_of_source(actions, *, toolchain, support, label, halves, groups, source, stem):
+def _members(toolchain, halves, groups, source):
+    generics = {gpu: generic for generic, gpus in groups for gpu in gpus}
+    return {
+        gpu: struct(
+            id = gpu,
+            unit = half.compiles[source.short_path].unit,
+            bin_dir = half.bin_dir,
+            isa = half.build.isa_library,
+            generic = generics[gpu].id if gpu in generics else None,
+            generic_isa = shipped_isa_library(toolchain, generics[gpu].processor) if gpu in generics else None,
+        )
+        for gpu, half in halves.items()
+    }
+
+def precompile_for_gpus(actions, *, toolchain, support, label, halves, groups, with_others, source, stem):
+    """Declares a wrapper header for the first GPU of each group.
+
+    Args:
+      actions: `ctx.actions`.
+      toolchain: `AmdgpuToolchainInfo`.
+      support: `HipSupportInfo`.
+      label: The library, for messages.
+      halves: A dict from each GPU's target ID to its `HipDeviceInfo`.
+      groups: What `sharing_groups` returned.
+      with_others: Whether each GPU that is in no group gets one too.
+      source: Any source of the library.
+      stem: Starts the names of the outputs.
+
+    Returns:
+      A dict from those GPUs to the files.
+    """
+    members = _members(toolchain, halves, groups, source)
+    common = {"label": label, "support": support, "toolchain": toolchain}
+    leaders = [members[gpus[0]] for _, gpus in groups] + [each for each in members.values() if with_others and not each.generic]
+    return {
+        leader.id: precompile_wrapper(actions, unit = leader.unit, member = leader, stem = "%s.%s" % (stem, target_id.in_label(leader.id)), **common)
+        for leader in leaders
+    }
+
+def code_of_source(actions, *, toolchain, support, label, halves, groups, precompiled, source, stem):
     """Declares the shared compiles of a source without `rdc`, and picks the others from the GPUs' own.
 
     Args:
@@ -44,6 +84,7 @@ def code_of_source(actions, *, toolchain, support, label, halves, groups, source
       label: The library, for messages.
       halves: A dict from each GPU's target ID to its `HipDeviceInfo`.
       groups: What `sharing_groups` returned.
+      precompiled: What `precompile_for_gpus` returned, or an empty dict.
       source: The file.
       stem: Starts the names of the outputs.
 
@@ -51,25 +92,19 @@ def code_of_source(actions, *, toolchain, support, label, halves, groups, source
       What `device_code` returns.
     """
     compiles = {gpu: half.compiles[source.short_path] for gpu, half in halves.items()}
-    generics = {gpu: generic for generic, gpus in groups for gpu in gpus}
-    members = {
-        gpu: struct(
-            id = gpu,
-            unit = compiles[gpu].unit,
-            bin_dir = half.bin_dir,
-            isa = half.build.isa_library,
-            generic = generics[gpu].id if gpu in generics else None,
-            generic_isa = shipped_isa_library(toolchain, generics[gpu].processor) if gpu in generics else None,
-        )
-        for gpu, half in halves.items()
-    }
+    members = _members(toolchain, halves, groups, source)
+    common = {"support": support, "toolchain": toolchain}
+    for gpu, header in precompiled.items():
+        if not members[gpu].generic:
+            own_stem = "%s.%s.own" % (stem, target_id.in_label(gpu))
+            compiles[gpu] = compile_for_one_gpu(actions, target = halves[gpu].build.target, unit = members[gpu].unit, precompiled = header, stem = own_stem, **common)
     shared = []
     for _, gpus in groups:
-        shared += compile_shared(actions, toolchain = toolchain, support = support, label = label, members = [members[gpu] for gpu in gpus], stem = stem)
+        shared += compile_shared(actions, label = label, members = [members[gpu] for gpu in gpus], precompiled = precompiled.get(gpus[0]), stem = stem, **common)
     return device_code(
         gpus = halves.keys(),
         targets = {gpu: half.build.target for gpu, half in halves.items()} | {generic.id: generic for generic, _ in groups},
-        own = {gpu: (each.output, each.depfile) for gpu, each in compiles.items() if gpu not in generics},
+        own = {gpu: (each.output, each.depfile) for gpu, each in compiles.items() if not members[gpu].generic},
         members = members.values(),
         shared = shared,
         compiles = {gpu: [struct(unit = each.unit, output = None, depfile = None)] for gpu, each in compiles.items()},

@@ -48,6 +48,7 @@ hip_support = rule(
         "_scripts": attr.label_list(allow_files = True, default = [
             "//amdgpu/private/templates:bundle.sh",
             "//amdgpu/private/templates:link_if_complete.sh",
+            "//amdgpu/private/templates:try_precompiled.sh",
         ]),
         "_tool": attr.label(default = "//amdgpu/private/toolchain:build_tool", cfg = "exec"),
     },

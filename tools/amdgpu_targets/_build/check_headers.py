@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Container, Iterator
+from functools import cache
 
 from .findings import Finding
 from .units import Unit, read_depfile
@@ -16,12 +17,10 @@ _CLANGS_OWN = re.compile(r"/(.*/)?lib(64)?/clang/\d+/include/")
 def _outside(paths: list[str], declared: Container[str]) -> list[str]:
     """The files that are not among `declared`, and not in a folder that is."""
 
+    @cache
     def is_covered(path: str) -> bool:
-        while path not in declared:
-            path, last = os.path.split(path)
-            if not last:
-                return False
-        return True
+        folder, last = os.path.split(path)
+        return path in declared or (bool(last) and is_covered(folder))
 
     return [path for path in paths if not is_covered(path)]
 

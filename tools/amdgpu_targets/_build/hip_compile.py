@@ -15,6 +15,9 @@ from typing import Any
 from .hip_units import members_of
 from .units import run_clang
 
+# Without the first, clang takes a header that was precompiled before the machine's were upgraded.
+_WITH_HEADER = ["-Xclang", "-fmodules-validate-system-headers", "-Xclang", "-include-pch", "-Xclang"]
+
 
 def run(request: dict[str, Any]) -> int:
     members, folder = members_of(request), request["output"]
@@ -24,7 +27,11 @@ def run(request: dict[str, Any]) -> int:
 
     index = {}
     if len(group) > 1:
-        done = run_clang(members[group[0]].compile_command(f"{folder}/shared", as_generic=True))
+        command = members[group[0]].compile_command(f"{folder}/shared", as_generic=True)
+        header = request["precompiled"]
+        done = header and run_clang([*command, *_WITH_HEADER, header])
+        if not done or done.returncode:
+            done = run_clang(command)
         # A failure here only means that the generic lacks something, such as a builtin or LDS.
         if not done.returncode:
             sys.stderr.buffer.write(done.stderr)

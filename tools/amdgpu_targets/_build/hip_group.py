@@ -23,7 +23,7 @@ _ASKS_LATER = (
     b".option.machine_version",
 )
 # Their line numbers count the predefined macros.
-_BUILT_IN_MARKER = re.compile(rb'^# \d+ "<.*\n', re.MULTILINE)
+_BUILT_IN_MARKER = re.compile(rb'\n# \d+ "<.*')
 
 
 def _digest(member: Member, *, as_generic: bool) -> bytes | None:

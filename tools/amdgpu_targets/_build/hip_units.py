@@ -21,12 +21,12 @@ class Member:
             True: fields["generic_libraries"],
         }
 
-    def command(self, *more: str, as_generic: bool) -> list[str]:
+    def command(self, *more: str, as_generic: bool, source: str | None = None) -> list[str]:
         """With `as_generic`, the instruction set is the generic's, and the name still the GPU's."""
         if not as_generic:
-            return self.unit.command(self.id, *more)
+            return self.unit.command(self.id, *more, source=source)
         renaming = f"-U{name_macro(self.generic)}", f"-D{name_macro(self.id)}=1"
-        return self.unit.command(self.generic, *renaming, *more)
+        return self.unit.command(self.generic, *renaming, *more, source=source)
 
     def libraries(self, *, as_generic: bool) -> list[str]:
         """The options that link ROCm's device libraries."""

@@ -14,6 +14,9 @@ if TYPE_CHECKING:
 # An argument that is longer than Linux allows for a whole command is far past this.
 _LONGEST_COMMAND = 100_000
 
+WORKING_FOLDER = "/proc/self/cwd"
+_HIP_WRAPPER = "__clang_hip_runtime_wrapper.h"
+
 
 def run_clang(command: Sequence[str], text: bytes = b"") -> subprocess.CompletedProcess[bytes]:
     import subprocess  # Most checks never start clang.
@@ -48,7 +51,8 @@ def read_depfile(path: str) -> list[str]:
     with open(path, "rb") as file:
         text = os.fsdecode(file.read()).replace("\\\n", " ").partition(": ")[2]
     words = re.findall(r"(?:\\ |\S)+", text.partition("\n")[0])
-    return [os.path.normpath(re.sub(r"\\([ #])|\$(\$)", r"\1\2", word)) for word in words]
+    paths = [re.sub(r"\\([ #])|\$(\$)", r"\1\2", word) for word in words]
+    return [os.path.normpath(path.removeprefix(WORKING_FOLDER + "/")) for path in paths]
 
 
 class Unit:
@@ -74,14 +78,17 @@ class Unit:
         """All that the user chose."""
         return self._context_options + self.copts
 
-    def command(self, target_id: str, *more: str, source: str | None = None) -> list[str]:
-        """The command for a target, without an action, an output or the device libraries."""
-        target, language = self._target_option + target_id, ["-x", self.language]
-        return [*self._start, target, *self.options, *more, *language, source or self.source]
+    def command(self, target_id: str | None, *more: str, source: str | None = None) -> list[str]:
+        """The command for a target or the host, without action, output or device libraries."""
+        target = [self._target_option + target_id] if target_id else []
+        last = ["-x", self.language, source or self.source]
+        return [*self._start, *target, *self.options, *more, *last]
 
     def toolchain_folders(self) -> list[str]:
         """Where clang looks for headers before the user has added anything."""
-        return _search_folders((*self._start, "-x", self.language))
+        # HIP's forced header changes no folder, and would take most of the time.
+        start = [os.devnull if word == _HIP_WRAPPER else word for word in self._start]
+        return _search_folders((*start, "-x", self.language))
 
 
 def units_of(request: dict[str, Any], fields: list[dict[str, Any]]) -> list[Unit]:
