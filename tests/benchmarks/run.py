@@ -5,10 +5,13 @@ import os
 import tempfile
 from pathlib import Path
 
-from tests.benchmarks import analysis, build, checks, programs
+from tests.benchmarks import analysis, build, checks, hip, programs
 from tests.integration.workspace import Workspace
 
 PARTS = {
+    "hip-heavy": hip.heavy,
+    "hip-small": hip.small,
+    "hip-unshared": hip.nothing_shared,
     "blit": build.against_a_serial_script,
     "languages": build.heavier_sources,
     "policy": build.exact_against_generic,
