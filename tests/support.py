@@ -14,6 +14,11 @@ from amdgpu_targets._table.data_files import read_data
 
 DATA = Path("tests/python/data")
 
+# `bazel test` takes a sample. .ci/run repeats the tests that have the tag `matrix` with everything.
+FULL = os.environ.get("AMDGPU_TEST_MATRIX") == "full"
+_AUDITED = [int(release) for release in read_data("llvm.toml")["releases"]]
+LLVM_RELEASES = _AUDITED if FULL else _AUDITED[-1:]
+
 
 def tool(name):
     path = os.pathsep.join(filter(None, map(os.environ.get, ("AMDGPU_TEST_PATH", "PATH"))))

@@ -3,8 +3,8 @@
 import pytest
 
 from amdgpu_targets._simulator.probe import Status
-from tests.loading.releases import FULL, RELEASES
-from tests.support import every_target_id
+from tests.loading.releases import RELEASES
+from tests.support import FULL, every_target_id
 
 # A runtime that knows more passes too, so neither a new GPU nor a new package breaks a test.
 _KNOWN = """gfx801 gfx802 gfx803 gfx805 gfx810

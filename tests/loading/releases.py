@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
-# `bazel test` takes a sample of the GPUs on the toolchain's release. .ci/run takes everything.
-FULL = os.environ.get("AMDGPU_TEST_MATRIX") == "full"
+from tests.support import FULL
+
 RELEASES = ["6.4", "7.2"] if FULL else ["6.4"]
 
 

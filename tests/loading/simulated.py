@@ -1,6 +1,6 @@
 """Loads files and runs programs in the real ROCr and HIP, on one simulated GPU.
 
-A test that uses this depends on //tests/loading:support, and has the tag `rocm`.
+A test that uses this depends on //tests/loading:support, and has the tag `matrix`.
 """
 
 import subprocess

@@ -8,7 +8,7 @@ from amdgpu_targets._audit.compare import audit
 from amdgpu_targets._clang import Clang
 from amdgpu_targets._table.data_files import read_data
 from amdgpu_targets._table.table import Table, table
-from tests.support import tool
+from tests.support import LLVM_RELEASES, tool
 
 
 def audit_edited(processors, *names):
@@ -16,7 +16,7 @@ def audit_edited(processors, *names):
     return audit(edited, Clang(tool("clang-23")), only=names)
 
 
-@pytest.mark.parametrize("llvm", map(int, read_data("llvm.toml")["releases"]))
+@pytest.mark.parametrize("llvm", LLVM_RELEASES)
 def test_the_table_agrees_with_clang(cli, llvm):
     done = cli("audit", "--clang", tool(f"clang-{llvm}"), "--json")
     report = json.loads(done.out)

@@ -10,8 +10,7 @@ from amdgpu_targets import processors
 from amdgpu_targets._formats.code_object import CodeObject
 from amdgpu_targets._formats.region import Region
 from amdgpu_targets._formats.resources import resources
-from amdgpu_targets._table.table import read_data
-from tests.support import tool
+from tests.support import LLVM_RELEASES, tool
 
 KERNELS = 48
 REMARKS = {
@@ -54,7 +53,7 @@ def records_mode(p):
 
 
 def cases():
-    for llvm in map(int, read_data("llvm.toml")["releases"]):
+    for llvm in LLVM_RELEASES:
         for p in processors():
             if p.llvm_since <= llvm <= (p.llvm_until or llvm):
                 modes = [f"wavefrontsize{size}" for size in p.wave_sizes]
