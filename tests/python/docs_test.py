@@ -12,7 +12,8 @@ from amdgpu_targets._table.schema import _KEYS
 PAGES = {path: path.read_text() for path in [Path("README.md"), *Path("docs").glob("*.md")]}
 COMMANDS = [
     example
-    for text in PAGES.values()
+    for path, text in PAGES.items()
+    if path.name != "tutorial.md"  # its commands need a build, so tests/integration runs them
     for example in re.findall(r"^\$ amdgpu-targets (.*)\n((?:[^$`].*\n)*)", text, re.MULTILINE)
 ]
 
