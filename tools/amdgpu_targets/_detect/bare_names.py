@@ -21,9 +21,11 @@ _BEFORE_PROMPT = re.compile(
 _TOOL = re.compile(r"rocm_agent_enumerator|amdgpu-arch|(?<!-)offload-arch")
 # What stands above a list: its name, an open bracket, or its first items.
 _LIST_HEADING = re.compile(
-    r"arch_?list|archs|architectures|targets|rocm_arch|offload-arch|support|built|building|compil"
-    r"|\b(?:strings|ls)\b|[\[{(][^\]})]*$|gfx\d\S*$"
+    r"list|archs|architectures|target|rocm_arch|offload|support|built|building|compil|kernels"
+    r"|contains|available|objdump|readelf|\b(?:strings|ls)\b|[\[{(][^\]})]*$|gfx\d\S*$"
 )
+# A list goes on past an underline, or the name of a group such as `RDNA 3:`.
+_INSIDE_A_LIST = re.compile(r"```.*|[-=~_*+| ]+|[#*\- ]*(?:[cr]dna|gcn|vega|navi)[\d. ]*[:*]*")
 
 
 def _names_in(line: str) -> list[str] | None:
@@ -43,7 +45,7 @@ def _runs(lines: list[str]) -> Iterator[tuple[str, list[list[str]]]]:
     for line in map(str.lower, lines):
         if (names := _names_in(line)) is not None:
             rows.append(names)
-        elif not line.startswith("```"):
+        elif not _INSIDE_A_LIST.fullmatch(line[:200]):
             yield heading, rows
             heading, rows = line[-200:], []
     yield heading, rows

@@ -23,10 +23,10 @@ _PRODUCT = r"[\w()/+.\[\]-]{0,100}"
 _HIP_LOG_PREFIX = r":\d:\w+\.cpp:\d+:\d+us:(?:\[pid:[^\]]*\]|\d+:\[tid:\w+\])?"
 _BEFORE = {
     # PyTorch's properties, TensorFlow, ComfyUI, clinfo and hashcat, and rocm-smi.
-    "key": r"gcnArchName[:=]?|AMDGPUversion:|AMDarch:|Device_?Name[:=]?|Name\.+:|\(name="
-    r"|GFXVersion:",
+    "key": r"gcnArchName[:=]?|AMDGPUversion:|AMDarch:|Device_?Name[:=]?|Name\.+:"
+    r"|(?:Properties|Device)\(name=|GFXVersion:",
     # ollama. In capitals these are variables of a build.
-    "checked": r"(?-i:gpu_type=|device=ROCm\d+gfx_target=)|amdgpu\[\d+\]",
+    "checked": r"(?-i:gpu_type=|device=ROCm\d+gfx_target=)|amdgpu(?:\[\d+\]|tooold)",
     "used": r"(?-i:compute=)",
     # llama.cpp and clinfo -l, PyTorch's and vLLM's collect_env.
     "numbered": rf"(?:Device#?\d+|GPU\d+|modelsandconfiguration):(?:{_PRODUCT}[,(])?",
@@ -46,7 +46,7 @@ _NEXT_MISSING = re.compile(f"(?:{_HIP_LOG_PREFIX})?")
 _MARK_AFTER = re.compile(r"\s+-\s+\[(?:Not\s+)?Found\]")
 # Mesa's names are read with the product names, since it has a gfx name for only some chips.
 _LIST_OR_MESA = re.compile(r"[\"']?[,; ]+[\"']?gfx|(?:_r\d)?, (?:LLVM|DRM|ACO)", re.IGNORECASE)
-_BUILT_FOR = re.compile(r"(?:buil[dt]|compil|generat)\w{0,3}for\w{0,7}:?$", re.IGNORECASE)
+_BUILT_FOR = re.compile(r"(?:buil[dt]|compil|generat)\w{0,30}for\w{0,7}:?$", re.IGNORECASE)
 _VERSION = re.compile(r"Gfx\s+Major/Minor/Stepping:\s+(\d{1,2})/(\d{1,2})/(\d{1,2})")
 
 

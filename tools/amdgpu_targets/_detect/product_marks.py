@@ -25,6 +25,9 @@ _VENDOR = _any_of("Advanced Micro Devices, Inc.", "[AMD/ATI]", "[AMD]", "[1002]"
 _MARKS = {
     "lspci": rf"(?:{_CLASS})(?: \[\w{{4}}\])?[\":\s]+(?:(?:{_VENDOR})[\" ]*)+(.{{1,200}})",
     "lspci -n": rf"{PCI_ADDRESS} (?:0300|0380|1200): (1002:\w{{4}})",
+    "dmesg": r"kfd: (?:amdgpu: )?added device (1002:\w{4})",
+    # Drivers other than Mesa name no chip.
+    "vulkan": r"ggml_vulkan: \d+ = ([^|\n]{1,100}) \(AMD [\w-]+ driver\)",
     "mesa": r"\((?:radeonsi,\s+|RADV\s+|(?=\w+,\s+(?:LLVM|DRM|ACO)\b))(\w+)",
     "label": r"(?:\b(?:Device #?\d+|GPU \d+|Device Name|Board Name(?: \(AMD\))?|cuda:\d+|ROCm\d+)"
     r"|models and configuration|Properties\(name|get_device_name\(.{0,20}\n)[ \t:='\"(]*"

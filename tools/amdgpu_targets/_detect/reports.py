@@ -16,7 +16,9 @@ _LONGEST_LINE = 1000
 # The keys of amd-smi and of rocm-smi.
 _SMI_PRODUCT = ("market_name", "card series")
 _SMI_TARGET = ("target_graphics_version", "gfx version")
-_KEYS = "|".join(("(?:marketing |vendor |gcnarch)?name", *_SMI_PRODUCT, *_SMI_TARGET))
+# In lower case, `name` alone is a key of a CI job or a build preset.
+_NAME = "(?:marketing |vendor |gcnarch)name|(?<!target )(?<!package )(?-i:Name)"
+_KEYS = "|".join((_NAME, *_SMI_PRODUCT, *_SMI_TARGET))
 # Anything may come first, such as a log's prefix, but for the dash of a CI matrix's `- name:`.
 # The quote is for lines cut out of JSON.
 _FIELD = re.compile(rf'(?<!^- )\b({_KEYS})"?:(.*)', re.IGNORECASE)
