@@ -57,6 +57,7 @@ def test_a_name_gives_its_gpu(name, gpu):
         ("RX 6750 GRE", "gfx1031 and gfx1032"),
         ("RX 6750", "gfx1031 and gfx1032"),
         ("Vega 8", "gfx902 and gfx90c"),
+        ("Ryzen 5 5600G with 6700 XT", "gfx90c and gfx1031"),
         ("5600M", "gfx1010 and gfx1011"),
         ("Ryzen 7 5800H and RX 6600M", "gfx90c and gfx1032"),
     ],
@@ -74,6 +75,8 @@ def test_an_ambiguous_name_gives_its_gpus(name, gpus):
         "Ryzen 5 5600 XT",
         "Ryzen 7 5700",
         "GeForce 6800 XT",
+        "NVIDIA 680M",
+        "GT 740M",
         "RX 6700Q",
     ],
 )

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
+from itertools import pairwise
 
 from .._table.data_files import read_data
 from .._table.schema import fault
@@ -15,8 +16,10 @@ _FILLER = re.compile(
     r"(?<=radeon)tm|\b(?:amd|ati|instinct|series)\b"
     r"|(?<=ryzen)( ai)?( max)?(?: ?[3579]\b| pro\b| plus\b| embedded| hx?(?=[ 0-9]))*"
 )
-# After these, a model number is not a Radeon's: Ryzen 9 7900, Radeon HD 7700, GeForce 6800 XT.
-_OTHER_BRANDS = {"athlon", "core", "epyc", "firepro", "geforce", "gtx", "hd", "rtx", "ryzen"}
+# Beside these, no model number is a Radeon's: Radeon HD 7700, GeForce 6800 XT, GT 740M.
+_OTHER_BRANDS = {"firepro", "geforce", "gt", "gtx", "hd", "nvidia", "nvs", "quadro", "rtx"}
+# After these, the first is not, and a later one may be: Ryzen 5 5600G with 6700 XT.
+_CPU_BRANDS = {"athlon", "core", "epyc", "ryzen", "xeon"}
 _PCI_ID = re.compile(r"(?:\b1002:|\b0x|\bdevice )([0-9a-f]{4})\b")
 
 
@@ -82,14 +85,22 @@ def gpus_named(name: str) -> list[str]:
     return _in_order(_spellings().get("".join(_words(name)), ()))
 
 
+def _other_models(words: list[str]) -> set[int]:
+    """Which of the words are model numbers of other brands."""
+    numbers = [at for at, word in enumerate(words) if word[0].isdigit()]
+    if _OTHER_BRANDS.intersection(words):
+        return set(numbers)
+    return {at for last, at in pairwise([0, *numbers]) if _CPU_BRANDS.intersection(words[last:at])}
+
+
 def _mentions(text: str) -> Iterator[set[str]]:
     """The GPUs of each name in the text. Of names that start alike, the longest counts."""
     words = _words(text)
-    has_other_brand = bool(_OTHER_BRANDS.intersection(words))
+    other_models = _other_models(words)
     start = 0
     while start < len(words):
         length = 1
-        if not (has_other_brand and words[start][0].isdigit()):
+        if start not in other_models:
             for length in range(min(_LONGEST_NAME, len(words) - start), 0, -1):
                 if gpus := _spellings().get("".join(words[start : start + length])):
                     yield gpus
