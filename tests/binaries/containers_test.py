@@ -70,6 +70,13 @@ def test_no_device_code_is_no(cli, packed):
         lambda: library("gfx1100")[:-40],
         lambda: code_object("gfx1100")[:200],
         lambda: b"!<thin>\n",
+        lambda: b"",
+        lambda: b"version https://git-lfs.github.com/spec/v1\n",
+        lambda: make.host_file(bytes(4096)),
+        lambda: library("gfx1100")[:64].ljust(len(library("gfx1100")), b"\0"),
+        lambda: make.windows_image(
+            make.hip_object("gfx1100", options=(make.WINDOWS,)), "-shared", "-Wl,/noentry"
+        )[:-1],
         lambda: make.hip_object("gfx1100", options=("-flto",)),
     ],
 )
@@ -79,6 +86,30 @@ def test_a_file_that_cannot_be_read_is_never_passed_over(cli, packed, broken):
     done = cli("inspect", path)
     assert (done.status, done.lines) == (1, ["gfx1100"])
     assert f"cannot read {path}/b.so" in done.err
+
+
+def test_a_file_that_is_not_what_its_name_says(cli, packed):
+    files = {"b.whl": b"<html>", "c.gfx1100.hsaco": b"<html>", "libc.so": b"GROUP ( libc.so.6 )"}
+    path = packed({"a.so": library("gfx1100"), **files})
+    assert failing(cli, path, "gfx1100") == ["b.whl", "c.gfx1100.hsaco"]
+
+
+def test_a_hip_library_with_no_section_table(cli, packed):
+    def without_table(data):
+        return data[:40] + bytes(8) + data[48:60] + bytes(4) + data[64:]
+
+    files = {"hip.so": make.hip_object("gfx90a"), "cpu.so": make.with_sections({})}
+    files = {name: without_table(data) for name, data in files.items()}
+    assert failing(cli, packed({"a.so": library("gfx1100"), **files}), "gfx1100") == ["hip.so"]
+
+
+@pytest.mark.parametrize("name", ["data.tar.xz", "k.hsaco.gz", "b.jar"])
+def test_what_stays_packed_is_said(cli, packed, tmp_path, name):
+    path = packed({"a.so": library("gfx1100"), name: b"packed", "page.1.gz": b"packed"})
+    done = cli("check", path, "--gpus", "gfx1100")
+    assert (done.status, done.err) == (0, f"{path}/{name} was not read; unpack it to check it\n")
+    done = cli("inspect", folder(tmp_path, {name: b"packed"}) / name)
+    assert (done.status, "unpack it" in done.err) == (2, True)
 
 
 def test_which_loose_files_count_together(cli, packed):
@@ -129,10 +160,10 @@ def test_links_and_special_files_in_a_folder(cli, tmp_path):
         (root / name).symlink_to(target)
     os.mkfifo(root / "fifo")
     assert failing(cli, root, "gfx90a") == ["libk.so.1"]
-    assert (
-        cli("inspect", root).err
-        == f"note: {root}/up is a link to a folder elsewhere, and was not read\n"
-    )
+    assert cli("inspect", root).err.splitlines() == [
+        f"note: {root}/up is a link to a folder elsewhere, and was not read",
+        f"note: {root}/dangling is a link to nothing, and was not read",
+    ]
 
 
 def test_a_members_name_is_neither_written_to_nor_printed_raw(cli, tmp_path, monkeypatch):

@@ -74,7 +74,9 @@ def folder_files(root: str, scan: Scan) -> Iterator[str]:
         paths = [os.path.join(folder, name) for name in names]
         for path in sorted(paths, key=lambda path: (os.path.islink(path), path)):
             scan.count_file(path)
-            if os.path.exists(path) and stat.S_ISREG((status := os.stat(path)).st_mode):
+            if not os.path.exists(path):
+                scan.notes.append(f"{path} is a link to nothing, and was not read")
+            elif stat.S_ISREG((status := os.stat(path)).st_mode):
                 identity = (status.st_dev, status.st_ino)
                 if identity not in seen:
                     seen.add(identity)

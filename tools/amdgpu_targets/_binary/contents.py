@@ -18,7 +18,6 @@ _MAGIC = (
 )
 # Bitcode keeps its symbols' names at its end.
 _NAMES_IN_BITCODE = 8 << 20
-_HIP_IN_BITCODE = b"__hipRegisterFatBinary"
 
 
 class NoDeviceCodeError(TargetError):
@@ -79,7 +78,7 @@ def parse_contents(path: str, file: Region, scan: Scan) -> Contents:
         return _host_file(path, host.read_coff(file, scan))
     if head.startswith(bitcode.MAGIC):
         names = file.peek(max(0, file.size - _NAMES_IN_BITCODE), _NAMES_IN_BITCODE)
-        error = TargetError if _HIP_IN_BITCODE in names else NoDeviceCodeError
+        error = TargetError if host.REGISTERS_HIP in names else NoDeviceCodeError
         raise error("it is LLVM bitcode, as -flto gives; check the program that links it")
     cause = (
         "it is neither an ELF file nor another kind that holds device code"

@@ -1,6 +1,7 @@
 """Walks what was named, through folders and archives, to the files that hold device code."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
@@ -19,6 +20,14 @@ MAX_NESTING = 4
 # Models and data are often zip files too, so one among other files is opened only by such a name.
 _ZIP_SUFFIXES = (".whl", ".zip")
 _ARCHIVE_MAGIC = (containers.ARCHIVE_MAGIC, containers.THIN_ARCHIVE_MAGIC)
+_PACKED = re.compile(
+    r"\.(?:tar|tgz|txz|rpm|7z|conda|egg|jar|(?:tar|so|dll|hsaco|hipfb|co)\.(?:gz|xz|bz2|zst))\Z",
+    re.IGNORECASE,
+)
+# Files of the second kind may be something else by right, as a linker script named .so is.
+_ALWAYS_CODE = re.compile(r"\.(?:hsaco|hipfb|kpack|whl)\Z", re.IGNORECASE)
+_OFTEN_CODE = re.compile(r"\.(?:so(?:\.\d+)*|dll|pyd|co|a|lib)\Z", re.IGNORECASE)
+_LFS_POINTER = b"version https://git-lfs."
 
 
 class Named(NamedTuple):
@@ -49,6 +58,17 @@ def _is_worth_reading(path: str, head: bytes) -> bool:
     if kind == ZIP:
         return path.lower().endswith(_ZIP_SUFFIXES)
     return bool(kind) or may_hold_device_code(head)
+
+
+def _refuse_stand_in(path: str, head: bytes) -> None:
+    """What a failed copy or download leaves in the place of code."""
+    if not (_ALWAYS_CODE.search(path) or _OFTEN_CODE.search(path)):
+        return
+    if head.startswith(_LFS_POINTER):
+        raise TargetError("it is a Git LFS pointer; run `git lfs pull`")
+    if not head or _ALWAYS_CODE.search(path):
+        cause = "it does not hold what its name says" if head else "it is empty"
+        raise TargetError(f"{cause}; build or download it again")
 
 
 class _Walk:
@@ -92,15 +112,24 @@ class _Walk:
                 self._member(f"{path}/{name}", place, data, depth + 1)
         return kind
 
+    def _wants(self, path: str, head: bytes) -> bool:
+        """Whether to read one of many files. None that may hold code is left out in silence."""
+        if _is_worth_reading(path, head):
+            return True
+        _refuse_stand_in(path, head)
+        if _PACKED.search(path):
+            self.scan.notes.append(f"{_printable(path)} was not read; unpack it to check it")
+        return False
+
     def _member(self, path: str, place: str, file: Region, depth: int) -> None:
         with self._one_of_many(path):
-            if _is_worth_reading(path, file.peek(0, 64)):
+            if self._wants(path, file.peek(0, 64)):
                 self.read(path, place, file, depth)
 
     def _zip_member(self, path: str, archive: containers.Zip, member: ZipInfo, depth: int) -> None:
         self.scan.count_file(path)
         with self._one_of_many(path):
-            if _is_worth_reading(path, archive.head(member, 64)):
+            if self._wants(path, archive.head(member, 64)):
                 self.scan.count_unpacked(member.file_size)
                 with self.scan.spooled(archive.chunks(member)) as file:
                     self.read(path, f"{UNPACKED}/{member.filename}", file, depth)
@@ -120,7 +149,13 @@ class _Walk:
             raise TargetError("it is not a regular file or a folder; save it to a file first")
         self.scan.count_file(path)
         with open(path, "rb") as file:
-            return self.read(path, os.path.realpath(path), Region(file, 0, os.path.getsize(path)))
+            region = Region(file, 0, os.path.getsize(path))
+            try:
+                return self.read(path, os.path.realpath(path), region)
+            except NoDeviceCodeError:
+                if _PACKED.search(path):
+                    raise TargetError("it is packed; unpack it, and give the folder") from None
+                raise
 
 
 def read_files(paths: Sequence[str], scan: Scan) -> list[Named]:

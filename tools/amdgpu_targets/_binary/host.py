@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from .._errors import TargetError
 from .._formats import coff, elf
 from .._formats.region import Region, check_apart
 from . import bundle, kpack
@@ -19,6 +20,9 @@ _KPACK_REFERENCE = (".rocm_kpack_ref", ".kpackrf")
 _OFFLOADING = (".llvm.offloading", ".llvm.of")
 # With -fgpu-rdc, an object has one section for each GPU, named this and a label.
 _UNLINKED = bundle.MAGIC.decode()
+# A program or library has the names of its imports near its start.
+_IMPORTS = 8 << 20
+REGISTERS_HIP = b"__hipRegisterFatBinary"
 
 
 class HostCode(NamedTuple):
@@ -43,6 +47,8 @@ def _read_sections(file: Region, sections: Iterable[tuple[str, int, int]], scan:
     if marker := next(named(_KPACK_REFERENCE), None):
         return HostCode([], kpack.read_reference(marker, next(named(_WRAPPERS), None)))
     groups = [group for data in named(_BUNDLES) for group in bundle.read_bundles(data, scan)]
+    if not groups and any(data.size for data in named(_BUNDLES)):
+        raise TargetError("its section for HIP's bundles holds only zeros; the file is damaged")
     others = [read_offload_binaries(data, scan) for data in named(_OFFLOADING)]
     labelled = ((bundle.target_in(name.encode()), data) for name, data in found)
     others.append(Group([read_entry(data, label, scan) for label, data in labelled if label]))
@@ -53,7 +59,21 @@ def read_coff(file: Region, scan: Scan) -> HostCode:
     return _read_sections(file, coff.sections(file), scan)
 
 
+def _check_section_table(binary: elf.Elf) -> None:
+    """Without one, a file would pass for having no device code."""
+    if any(section.type for section in binary.sections):
+        return
+    if binary.header.section_offset:
+        raise TargetError("its ELF section table holds only zeros; the file is damaged")
+    if REGISTERS_HIP in binary.file.peek(0, _IMPORTS):
+        raise TargetError(
+            "it uses HIP, but has no section table to find the code by; "
+            "check it before its section headers are stripped"
+        )
+
+
 def read_elf(binary: elf.Elf, scan: Scan) -> HostCode:
+    _check_section_table(binary)
     stored = [section for section in binary.sections if section.type != elf.SHT_NOBITS]
     named = ((binary.name_of(section), section.offset, section.size) for section in stored)
     code = _read_sections(binary.file, named, scan)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from .._errors import TargetError
 from .elf import MAX_SECTIONS
-from .region import Region
+from .region import Region, truncated
 
 _MACHINES = (b"\x64\x86", b"\x64\xaa")  # x86-64, ARM64
 # An object with more than 65,279 sections starts otherwise, and then has this class.
@@ -48,4 +48,6 @@ def sections(file: Region) -> Iterator[tuple[str, int, int]]:
         name = name.rstrip(b"\0")
         if name.startswith(b"/") and name[1:].isdigit():
             name = file.peek(strings + int(name[1:]), _LONGEST_NAME).partition(b"\0")[0]
+        if offset and offset + size > file.size:
+            raise truncated("a COFF section")
         yield name.decode(errors="replace"), offset, min(size, loaded_size or size)
