@@ -47,7 +47,7 @@ def test_the_plan_as_json(cli):
 
 
 def test_expand_for_an_old_rocm_says_which_version_to_compile(cli):
-    done = cli("expand", "gfx12-generic", "--rocm", "rocm-6.2.4", "--json")
+    done = cli("expand", "gfx1200,gfx1201", "--rocm", "rocm-6.2.4", "--json")
     plan = json.loads(done.out)
     assert (plan["code_objects"], plan["code_object_version"]) == (["gfx1200", "gfx1201"], 5)
     assert done.err == "note: for ROCm 6.2, compile with -mcode-object-version=5\n"

@@ -146,7 +146,7 @@ def test_exact_gpus_never_fold(selection, exact, expected):
     ],
 )
 def test_a_plan_holds_only_what_its_rocm_loads(rocm, expected, version):
-    plan = amd.plan("gfx12-generic,gfx1250", rocm=rocm)
+    plan = amd.plan("gfx1200,gfx1201,gfx1250", rocm=rocm)
     assert (plan.code_objects, plan.code_object_version) == (expected, version)
 
 

@@ -100,7 +100,7 @@ def test_the_short_list_of_bazel_hides_no_other_meaning():
     assert "gfx1031 and gfx1032" in hints()["6750"]
 
 
-@pytest.mark.parametrize("name", ["gfx936", "gfx943", "gfx1037", "GFX1202", "gfx90b:xnack-"])
+@pytest.mark.parametrize("name", ["gfx936", "gfx943", "gfx1037", "GFX1209", "gfx90b:xnack-"])
 def test_a_well_formed_name_is_not_taken_for_a_typo(name):
     for function in (amd.parse_selection, amd.processor):
         advice = refusal(function, name).partition("' ")[2]
