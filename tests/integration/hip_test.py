@@ -55,15 +55,37 @@ def test_an_old_rocm_shares_nothing_and_build_wide_options_apply(ws):
         assert path.read_bytes()[8] == 3  # the ABI version of code object version 5
 
 
-def test_a_generated_header_does_not_keep_gpus_apart(ws):
-    header = 'genrule(name = "h", outs = ["made.h"], cmd = "echo \'int made();\' > $@")\n'
-    library = 'hip_library(name = "made", srcs = ["k.hip", "made.h"])'
-    ws.write("made/BUILD.bazel", LOAD + header + library)
-    ws.write("made/k.hip", '#include "made/made.h"\n' + KERNEL % "k")
-    ws.bazel("build", "//made:made.manifest", families("gfx1100,gfx1101"))
-    assert ws.json("made/made.manifest.json")["sources"] == {
-        "made/k.hip": [{"code_object": "gfx11-generic", "gpus": ["gfx1100", "gfx1101"]}]
-    }
+SHARING = """
+genrule(name = "h", outs = ["made.h"], cmd = "echo 'int made();' > $@")
+hip_library(name = "header", srcs = ["k.hip", "made.h"], copts = ["-include", "$(location made.h)"])
+hip_library(name = "by_arch", srcs = ["k.hip"], copts = ["-Xarch_gfx1100", "-ffp-contract=off"])
+hip_library(name = "by_file", srcs = ["k.hip"], copts = ["@share/options"],
+    additional_compiler_inputs = ["options"])
+hip_library(name = "by_path", srcs = ["path.hip"], local_defines = select({
+    "@amdgpu_targets//amdgpu/compiling:device": ["FOLDER=$(BINDIR)"],
+    "//conditions:default": ["FOLDER=host"],
+}))
+"""
+
+
+def test_gpus_share_unless_something_that_the_text_does_not_show_may_differ(ws):
+    ws.write("share/BUILD.bazel", LOAD + SHARING)
+    ws.write("share/k.hip", KERNEL % "k")
+    ws.write("share/options", "-Xarch_gfx1100 -ffp-contract=off")
+    path = "#define TEXT(x) #x\n#define OF(x) TEXT(x)\nconst char* for_incbin = OF(FOLDER);\n"
+    ws.write("share/path.hip", path)
+    compiles = {"header": 1, "by_arch": 2, "by_file": 2, "by_path": 2}
+    ws.bazel("build", *(f"//share:{n}.manifest" for n in compiles), families("gfx1100,gfx1101"))
+    for name, count in compiles.items():
+        (groups,) = ws.json(f"share/{name}.manifest.json")["sources"].values()
+        assert len(groups) == count, name
+
+
+def test_both_halves_see_the_options_that_decide_what_types_are(ws):
+    ws.write("both/BUILD.bazel", LOAD + 'hip_library(name = "both", srcs = ["k.hip"])')
+    ws.write("both/k.hip", "#if !defined(__AVX2__) || !defined(OLD)\n#error lost\n#endif\n")
+    out = ws.bazel("build", "//both", families("gfx1100"), "--copt=-mavx2", "--copt=-DOLD=c++14")
+    assert "libboth.a" in out
 
 
 def test_a_precompiled_wrapper_is_used_while_it_fits_and_changes_no_code(ws, tmp_path):
@@ -97,6 +119,8 @@ FAILURES = {
     "version_5": "has code object version 5, where the plan has 6",
     "no_library": "the toolchain's ROCm has no rocblas/rocblas.h",
     "incomplete": "device code of //bad:calls needs elsewhere()",
+    "other_wave": "//bad:wide needs wavefrontsize64, and is linked for gfx1100 without it",
+    "hidden_option": "-ffast-math in bad/options would reach neither",
     "diamond": "bad:base:bad/base.hip is in two device links",
 }
 BAD = """
@@ -110,6 +134,10 @@ hip_library(name = "version_5", srcs = ["base.hip"], copts = ["-Xclang=-mcode-ob
 cc_library(name = "no_library", srcs = ["main.c"], deps = ["@amdgpu_targets//amdgpu/hip:rocblas"])
 hip_library(name = "calls", srcs = ["calls.hip"], rdc = True, alwayslink = True)
 cc_binary(name = "incomplete", srcs = ["main.c"], deps = [":calls"])
+hip_library(name = "wide", srcs = ["base.hip"], rdc = True, wavefront_size = 64, tags = ["manual"])
+hip_library(name = "other_wave", srcs = ["left.hip"], rdc = True, deps = [":wide"])
+hip_library(name = "hidden_option", srcs = ["base.hip"], copts = ["@bad/options"],
+    additional_compiler_inputs = ["options"])
 hip_library(name = "base", srcs = ["base.hip"], rdc = True)
 [
     hip_library(name = n, srcs = [n + ".hip"], deps = [":base"], rdc = True, alwayslink = True)
@@ -126,6 +154,7 @@ def failures(server, tmp_path_factory):
     (outside / "outside.h").touch()
     ws.write("bad/BUILD.bazel", LOAD + CC + BAD % outside)
     ws.write("bad/absolute.hip", "#include <outside.h>\n")
+    ws.write("bad/options", "-ffast-math")
     ws.write("bad/main.c", "int main(void) { return 0; }\n")
     calls = "__device__ void elsewhere();\n__global__ void calls() { elsewhere(); }\n"
     ws.write("bad/calls.hip", "#include <hip/hip_runtime.h>\n" + calls)

@@ -51,8 +51,8 @@ def _files_of(compiles):
     own = [file for each in compiles for file in [each.output, each.depfile] if file]
     return depset(own, transitive = [unit_inputs(each.unit) for each in compiles])
 
-def _is_read_again(unit):
-    """Assembly is assembled again to count its registers, and a file of options is looked into."""
+def is_read_again(unit):
+    """Returns whether a check reads a unit's inputs: assembly for its registers, or a file of options."""
     return unit.language.startswith("assembler") or [option for option in unit.applied_options if option.startswith(("@", "--config"))]
 
 def _declare(actions, checker, toolchain, label, name, code_objects, folds):
@@ -64,7 +64,7 @@ def _declare(actions, checker, toolchain, label, name, code_objects, folds):
         if built.code:
             units = built.code.units.to_list()
             inputs += [built.code.objects, depset([each.depfile for each in units if each.depfile])]
-            inputs.append(_files_of([each for each in units if _is_read_again(each.unit)]))
+            inputs.append(_files_of([each for each in units if is_read_again(each.unit)]))
 
     has_clang = toolchain and not toolchain.problem
     is_local = [each for each in compiles if each.is_local]

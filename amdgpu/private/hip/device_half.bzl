@@ -3,7 +3,7 @@
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//amdgpu/private:providers.bzl", "DeviceBuildInfo")
 load("//amdgpu/private/actions:command.bzl", "compile_unit")
-load("//amdgpu/private/actions:options.bzl", "code_generation_options", "linker_options", "option_problems")
+load("//amdgpu/private/actions:options.bzl", "applied_options", "code_generation_options", "linker_options", "option_problems")
 load("//amdgpu/private/rules:attributes.bzl", "object_stem")
 load("//amdgpu/private/rules:publish.bzl", "short_label")
 load("//amdgpu/private/toolchain:type.bzl", "TOOLCHAIN_TYPE", "find_toolchain")
@@ -14,10 +14,11 @@ load(":sources.bzl", "SOURCE_ATTRS", "options_of_both_halves", "read_sources", "
 
 visibility("//...")
 
-def _problem(label, copts, linkopts):
+def _problem(label, copts, linkopts, of_deps):
     # Here `-march=` is the host's, and clang's driver gives each half only its own.
     problems = option_problems(label, [option for option in copts if not option.startswith(("-march=", "-mcpu="))], linkopts)
     problems += ["%s: remove %s from its options; set `rdc` instead" % (label, option) for option in copts if option in ["-fgpu-rdc", "-fno-gpu-rdc"]]
+    problems += of_deps
     return problems[0] if problems else None
 
 def _compile(ctx, toolchain, support, build, library, sources, source):
@@ -50,7 +51,7 @@ def _link(ctx, toolchain, support, build, copts, own):
         build = build,
         name = ctx.label.name,
         compiles = compiles,
-        copts = toolchain.copts + copts,
+        copts = applied_options(toolchain.copts + copts, build.target.processor.name, is_hip = True),
         linkopts = linker_options(build.linkopts) + depset(late).to_list(),
         is_final = ctx.attr.is_program,
     ) if compiles else None
@@ -68,7 +69,7 @@ def _device_half_impl(ctx):
         compiles = compiles,
         headers = CcInfo(compilation_context = ctx.attr.interface[CcInfo].compilation_context),
         linked = linked,
-        problem = _problem(short_label(library), sources.copts, linker_options(build.linkopts)),
+        problem = _problem(short_label(library), sources.copts, linker_options(build.linkopts), merge_graphs(None, ctx.attr.rdc_deps).problems.to_list()),
     )]
 
 device_half = rule(

@@ -5,7 +5,7 @@ load(":providers.bzl", "HipGraphInfo", "HipLibraryInfo")
 visibility("//...")
 
 _EDGES = ["deps", "implementation_deps", "interface"]
-_FIELDS = ["compiles", "host_objects", "modules"]
+_FIELDS = ["compiles", "host_objects", "modules", "problems"]
 
 def merge_graphs(own, targets):
     """Merges what the aspect has gathered.

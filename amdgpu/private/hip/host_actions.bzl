@@ -5,7 +5,7 @@ compiled again for another selection. A small object file, the stub, defines tha
 """
 
 load("//amdgpu/private/actions:bundle.bzl", "COMPRESS_OPTIONS", "DEVICE_LABEL", "HOST_LABEL", "bundler_environment")
-load("//amdgpu/private/actions:check.bzl", "target_as_json")
+load("//amdgpu/private/actions:check.bzl", "is_read_again", "target_as_json")
 load("//amdgpu/private/actions:command.bzl", "COMMON_OPTIONS", "contexts_as_json", "units_as_json", "wave_size_macros")
 load("//amdgpu/private/actions:compile.bzl", "depfile_options", "unit_inputs", "user_arguments")
 load("//amdgpu/private/model:match.bzl", "full_forms")
@@ -205,7 +205,10 @@ def check_device_code(actions, *, toolchain, support, label, code, host_compiles
         "hip_check",
         struct(clang = toolchain.clang.executable.path, code = code, host_compiles = host_compiles, is_strict = support.checks == "strict", label = label, output = output),
         _check_as_json,
-        inputs = code_object_files(code) + [link.generated for link in code.links.values()] + [file for file in read if file],
+        inputs = depset(
+            code_object_files(code) + [link.generated for link in code.links.values()] + [file for file in read if file],
+            transitive = [unit_inputs(each.unit) for each in compiles if is_read_again(each.unit)],
+        ),
         outputs = [output],
         mnemonic = "AmdgpuCheck",
         progress_message = "Checking %{label}",

@@ -4,8 +4,11 @@ visibility("//...")
 
 # These decide what types are, so both halves of a source need them.
 _FOR_BOTH = ("-D", "-U", "-I", "-isystem", "-idirafter", "-iquote", "-include", "-std=", "-stdlib=", "-nostdinc++", "-cxx-isystem", "--sysroot", "--target=", "--gcc-toolchain=", "--gcc-install-dir=")
+
+# Device code sees the macros of the host's instruction set too, and Eigen aligns its types by them.
+_HOST_INSTRUCTIONS = ("-march=",) + tuple([start + name for start in ["-m", "-mno-"] for name in ["avx", "f16c", "fma", "sse", "ssse"]])
 _SWITCHES_FOR_BOTH = ["exceptions", "rtti", "short-enums", "short-wchar", "signed-char", "unsigned-char"]
-_FOR_THE_HOST = ("-O", "-g", "-march=", "-mtune=", "-mavx", "-msse", "-mfma", "-mf16c", "-fstack-protector", "-fvisibility", "-fcf-protection", "-fsanitize=", "-fdebug-prefix-map=", "-ffile-prefix-map=")
+_FOR_THE_HOST = ("-O", "-g", "-mtune=", "-fstack-protector", "-fvisibility", "-fcf-protection", "-fsanitize=", "-fdebug-prefix-map=", "-ffile-prefix-map=")
 _SWITCHES_FOR_THE_HOST = ["data-sections", "function-sections", "omit-frame-pointer", "stack-protector", "strict-aliasing"]
 _TAKES_A_VALUE = ["-D", "-U", "-I", "-isystem", "-idirafter", "-iquote", "-include", "-cxx-isystem", "--sysroot", "-Xclang", "-mllvm"]
 
@@ -56,9 +59,11 @@ def translate_options(command, include_folders, sysroot, triple):
     both, host = [], []
     for option in _with_values(command):
         name = option[0]
+        if name.startswith("-std=") and name.endswith(_OLD_STANDARDS):
+            continue
         if name.startswith(_FOR_THE_HOST) or _is_switch(name, _SWITCHES_FOR_THE_HOST) or "_FORTIFY_SOURCE" in option[-1]:
             host += option
-        elif (name.startswith(_FOR_BOTH) or _is_switch(name, _SWITCHES_FOR_BOTH)) and not name.endswith(_OLD_STANDARDS):
+        elif name.startswith(_FOR_BOTH + _HOST_INSTRUCTIONS) or _is_switch(name, _SWITCHES_FOR_BOTH):
             both += option
 
     # Without a sysroot, conda's clang takes its own, with another C library than the one that is linked.

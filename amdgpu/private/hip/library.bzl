@@ -7,8 +7,9 @@ load("//amdgpu/private:providers.bzl", "DeviceTargetInfo")
 load("//amdgpu/private/actions:bundle.bzl", "NO_BUNDLER")
 load("//amdgpu/private/actions:host_library.bzl", "host_tools", "library_of_objects")
 load("//amdgpu/private/actions:run.bzl", "refuse")
-load("//amdgpu/private/config:request.bzl", "PLANNER_ATTRS", "REQUEST_ATTRS", "folded_plan", "plan_request", "split_by_gpu")
+load("//amdgpu/private/config:request.bzl", "PLANNER_ATTRS", "REQUEST_ATTRS", "folded_plan", "plan_request", "required_features", "split_by_gpu")
 load("//amdgpu/private/model:plan.bzl", "plan_as_dict")
+load("//amdgpu/private/model:selection.bzl", "parse_requires")
 load("//amdgpu/private/rules:attributes.bzl", "object_stem", "read_defines", "read_options")
 load("//amdgpu/private/rules:bundle.bzl", "fail_on_bundle_conflict")
 load("//amdgpu/private/rules:publish.bzl", "MANIFEST_FORMAT", "short_label")
@@ -23,10 +24,22 @@ load(":sources.bzl", "HOST_ONLY_EXTENSIONS", "SOURCE_ATTRS", "options_of_both_ha
 
 visibility("//...")
 
+def _unmet_needs(ctx, target):
+    """Another target's device link chose the GPU and the wave size, and they may not suit this library."""
+    needed = parse_requires(required_features(ctx.attr))[0] or []
+    has = [name for name in target.processor.capabilities if not name.startswith("wavefrontsize")] + ["wavefrontsize%d" % target.wave]
+    fix = "Give the target that links it the same `requires` and `wavefront_size`"
+    return ["%s needs %s, and is linked for %s without it. %s" % (short_label(ctx.label), name, target.id, fix) for name in needed if name not in has]
+
 def _for_device_code(ctx):
     """As a dep of device code, a library is its headers, and with `rdc` its bitcode."""
     half = ctx.attr.code[0][HipDeviceInfo]
-    return [half.headers, HipLibraryInfo(compiles = half.compiles.values() if ctx.attr.rdc else [], host_objects = [], modules = [])]
+    return [half.headers, HipLibraryInfo(
+        compiles = half.compiles.values() if ctx.attr.rdc else [],
+        host_objects = [],
+        modules = [],
+        problems = _unmet_needs(ctx, half.build.target) if ctx.attr.rdc else [],
+    )]
 
 def _fail_on_mismatch(halves, sources, rdc):
     wanted = sorted([source.short_path for source in sources])
@@ -75,7 +88,7 @@ def _build_hip(ctx, toolchain, support, sources, plan, manifest):
         for source in sources.hip
     ]
     for_host, for_gpus = None, {}
-    if is_worth_precompiling(sources):
+    if is_worth_precompiling(toolchain, support, sources):
         stem = "_objs/%s/wrapper" % ctx.label.name
         for_host = precompile_wrapper(ctx.actions, unit = units[0], stem = stem, **common)
 
@@ -167,6 +180,7 @@ def _hip_library_impl(ctx):
                 struct(bundle = m.bundle, files = tuple(m.files.items()), label = ctx.label, skipped = tuple(plan.skipped.items()), sources = m.sources)
                 for m in modules
             ],
+            problems = [],
         ),
         OutputGroupInfo(manifest = depset([manifest]), **{
             group: depset([file for module in modules for file in module.groups[group]])

@@ -13,11 +13,21 @@ visibility("//...")
 # One costs a little more than it saves in one compile, and it is wasted if the GPUs then share nothing.
 _FEWEST_SOURCES = 3
 
-def is_worth_precompiling(sources):
-    """Returns whether to precompile, given what `read_sources` returned."""
+def is_worth_precompiling(toolchain, support, sources):
+    """Decides whether a library precompiles.
 
-    # The user's own forced header would be precompiled too, and it may ask which source it is in.
-    forced = [option for option in sources.copts if option.lstrip("-").startswith(("include", "imacros", "@", "config"))]
+    Args:
+      toolchain: `AmdgpuToolchainInfo`.
+      support: `HipSupportInfo`.
+      sources: What `read_sources` returned.
+
+    Returns:
+      A boolean.
+    """
+
+    # Any other forced header would be precompiled too, and it may ask which source it is in.
+    options = toolchain.copts + support.options + sources.copts
+    forced = [option for option in options if option.startswith(("-include", "--include", "-imacros", "--imacros", "@", "--config"))]
     return len(sources.hip) >= _FEWEST_SOURCES and not forced
 
 def _request_as_json(request):

@@ -30,7 +30,7 @@ HipDeviceInfo = provider(
 
 HipLibraryInfo = provider(
     doc = "One HIP target's own share of what `HipGraphInfo` gathers.",
-    fields = ["compiles", "host_objects", "modules"],
+    fields = ["compiles", "host_objects", "modules", "problems"],
 )
 
 HipGraphInfo = provider(
@@ -38,6 +38,7 @@ HipGraphInfo = provider(
     fields = {
         "compiles": "In a GPU's configuration, the compiles of sources with `rdc`.",
         "host_objects": "Pairs of a source with `rdc` and its host half.",
-        "modules": "Structs of `label`, `bundle`, `files`, `skipped` and `replaces`; see `shipped_code`.",
+        "modules": "Structs of `label`, `bundle`, `files`, `skipped` and `sources`; see `shipped_code`.",
+        "problems": "In a GPU's configuration, why libraries with `rdc` cannot be linked for it.",
     },
 )

@@ -7,7 +7,7 @@ from typing import Any
 
 from .._formats.code_object import CodeObject
 from .._formats.region import Region
-from . import check_headers, check_kernels, check_registers, check_target
+from . import check_headers, check_kernels, check_options, check_registers, check_target
 from .findings import Finding, report
 from .hip_pieces import Piece, pieces_of
 from .inputs import read_inputs
@@ -18,6 +18,7 @@ def _findings(request: dict[str, Any], piece: Piece) -> Iterator[Finding]:
     gpu, target = piece.gpus[0], request["targets"][piece.code_object]
     units = units_of(request, request["units"][gpu])
     for unit in units:
+        yield from check_options.check(gpu, unit)
         yield from check_headers.check(gpu, unit, unit.depfile or str(piece.depfile))
     if piece.link_errors():
         return

@@ -22,20 +22,36 @@ _ASKS_LATER = (
     b".amdgcn.gfx_generation",
     b".option.machine_version",
 )
+# With these, a GPU may have other options than its generic.
+_BY_NAME = ("-Xarch_gfx", "@", "--config")
+# These act only through the text. Any other option may change the code.
+_IN_THE_TEXT = ("-D", "-I", "-idirafter", "-include", "-iquote", "-isystem")
 # Their line numbers count the predefined macros.
 _BUILT_IN_MARKER = re.compile(rb'\n# \d+ "<.*')
 
 
+def _options_for_the_code(words: list[str]) -> list[str]:
+    return [
+        word
+        for before, word in zip(["", *words], words)
+        if not word.startswith(_IN_THE_TEXT) and before not in _IN_THE_TEXT
+    ]
+
+
 def _digest(member: Member, *, as_generic: bool) -> bytes | None:
     """Stands for the program, or is None if it cannot be shared."""
+    unit = member.unit
+    if any(word.startswith(_BY_NAME) for word in unit.toolchain_options + unit.copts):
+        return None
     done = run_clang(member.command("-w", "-E", "-o", "-", as_generic=as_generic))
     if done.returncode or any(word in done.stdout for word in _ASKS_LATER):
         return None
-    # A macro acts only through the text. Any other option may change the code.
-    options = [option for option in member.unit.copts if not option.startswith("-D")]
-    text = json.dumps(options).encode() + _BUILT_IN_MARKER.sub(b"", done.stdout)
-    # Each GPU has its own copy of a generated header.
-    return hashlib.sha256(text.replace(member.bin_dir, b"")).digest()
+    text = _BUILT_IN_MARKER.sub(b"", done.stdout)
+    # Each GPU has its own copy of a generated file. A header's is in the text, so its path does not
+    # count. Any other may differ unseen.
+    text = re.sub(rb'(\n# \d+ "(?:\./)?)' + re.escape(member.bin_dir), rb"\1", text)
+    options = json.dumps(_options_for_the_code(unit.copts))
+    return hashlib.sha256(options.encode() + text).digest()
 
 
 def run(request: dict[str, Any]) -> int:
