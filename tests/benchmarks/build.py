@@ -22,7 +22,8 @@ def copy_example(ws, name="blit"):
 
 
 def delete_outputs(ws, name="blit"):
-    for folder in (ws.path / "bazel-out").glob(f"*/bin/{name}"):
+    # Not through the `bazel-out` link, which is gone after `ws.reset()`.
+    for folder in (ws.folder / "out").glob(f"execroot/*/bazel-out/*/bin/{name}"):
         shutil.rmtree(folder)
 
 

@@ -94,6 +94,11 @@ def small(ws, rounds):
     compare(ws, rounds, "small", SMALL, 4)
 
 
+def many_small(ws, rounds):
+    """More sources share the cost of the precompiled headers."""
+    compare(ws, rounds, "many_small", SMALL, 12)
+
+
 def nothing_shared(ws, rounds):
     compare(ws, rounds, "by_name", BY_NAME, 2)
     compare(ws, rounds, "exact", SMALL, 2, policy="exact")

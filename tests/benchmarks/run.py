@@ -11,6 +11,7 @@ from tests.integration.workspace import Workspace
 PARTS = {
     "hip-heavy": hip.heavy,
     "hip-small": hip.small,
+    "hip-many-small": hip.many_small,
     "hip-unshared": hip.nothing_shared,
     "blit": build.against_a_serial_script,
     "languages": build.heavier_sources,
