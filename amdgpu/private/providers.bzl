@@ -28,7 +28,7 @@ CodeObjectInfo = provider(
         "target": "`DeviceTargetInfo`.",
         "code": "`DeviceCodeInfo`, or None if the file was prebuilt.",
         "generated": "The folder of the object files that LTO wrote.",
-        "link": "What `listings` needs of the link.",
+        "link": "The `code_generation` of its link.",
         "problem": "A mistake in the BUILD file, which fails analysis.",
         "missing": "What the toolchain lacks, which fails only a build.",
     },
@@ -49,10 +49,13 @@ DeviceBuildInfo = provider(
     fields = {
         "target": "`DeviceTargetInfo`.",
         "mode": "The compilation mode.",
+        "language_options": "See `options_by_language`. It is made once, so that the compiles of a large build share it.",
         "copts": "`--//:copt`.",
         "cxxopts": "`--//:cxxopt`.",
         "linkopts": "`--//:linkopt`.",
         "isa_library": "The device library that names the processor, or None if the toolchain has none.",
+        "link_libraries": "The device libraries of every link.",
+        "link_inputs": "depset of those, and of what else every link reads.",
         "support": "A dict from name to each file of `//amdgpu/private/templates:link_support`.",
     },
 )
@@ -83,4 +86,18 @@ PlanInfo = provider(
 SwitchInfo = provider(
     doc = "The value of `--//:families`, without the compiler that its own target needs.",
     fields = ["selection", "is_off"],
+)
+
+UnitInfo = provider(
+    doc = "How one source is compiled for one target.",
+    fields = {
+        "source": "The file.",
+        "language": "A value of `LANGUAGES`.",
+        "context": "The headers, defines and include folders.",
+        "toolchain_options": "A tuple of the options that are not the user's.",
+        "copts": "A tuple of those that are.",
+        "applied_options": "Those that are not ours, with each `-Xarch_` resolved. A host half has none.",
+        "libraries": "A tuple of the device libraries that the compile links.",
+        "inputs": "depset of what else it reads.",
+    },
 )

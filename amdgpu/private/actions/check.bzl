@@ -35,16 +35,23 @@ def _code_object_as_json(built, contexts):
         "units": units_as_json(compiles, contexts),
     }
 
+def _fold_as_json(fold, toolchain, contexts):
+    return {
+        "generic": fold.target.id,
+        "gpus": {target_id.join(gpu, fold.target.settings): gpu in toolchain.processors for gpu in fold.gpus},
+        "units": units_as_json(fold.compiles, contexts),
+    }
+
 def _request_as_json(request):
     contexts = {}
     return json.encode({
         "clang": request.clang,
         "code_objects": [_code_object_as_json(built, contexts) for built in request.code_objects],
-        "folds": [{"generic": f.generic, "gpus": f.gpus, "units": units_as_json(f.compiles, contexts)} for f in request.folds],
+        "folds": [_fold_as_json(fold, request.toolchain, contexts) for fold in request.folds],
         "is_strict": request.is_strict,
         "label": request.label,
         "output": request.output.path,
-        "toolchain_files": [file.path for file in request.toolchain_files.to_list()],
+        "toolchain_files": [file.path for file in request.toolchain.compiler_files.to_list()] if request.clang else [],
     } | {"contexts": contexts_as_json(contexts)})
 
 def _files_of(compiles):
@@ -58,13 +65,13 @@ def is_read_again(unit):
 def _declare(actions, checker, toolchain, label, name, code_objects, folds):
     output = actions.declare_file(name + ".checked")
     compiles = [each for fold in folds for each in fold.compiles]
-    inputs = [_files_of(compiles)]
+    files, inputs = [], [_files_of(compiles)]
     for built in code_objects:
-        inputs.append(depset([file for file in [built.file, built.generated] if file]))
+        files += [file for file in [built.file, built.generated] if file]
         if built.code:
             units = built.code.units.to_list()
-            inputs += [built.code.objects, depset([each.depfile for each in units if each.depfile])]
-            inputs.append(_files_of([each for each in units if is_read_again(each.unit)]))
+            files += [each.depfile for each in units if each.depfile]
+            inputs += [built.code.objects, _files_of([each for each in units if is_read_again(each.unit)])]
 
     has_clang = toolchain and not toolchain.problem
     is_local = [each for each in compiles if each.is_local]
@@ -75,7 +82,7 @@ def _declare(actions, checker, toolchain, label, name, code_objects, folds):
         is_strict = checker.is_strict,
         label = label,
         output = output,
-        toolchain_files = toolchain.compiler_files if has_clang else depset(),
+        toolchain = toolchain,
     )
     run_build_tool(
         actions,
@@ -83,7 +90,7 @@ def _declare(actions, checker, toolchain, label, name, code_objects, folds):
         "check",
         request,
         _request_as_json,
-        inputs = depset(transitive = inputs),
+        inputs = depset(files, transitive = inputs),
         outputs = [output],
         tools = [toolchain.clang, toolchain.compiler_files] if has_clang else [],
         execution_requirements = {"no-remote-exec": ""} if is_local else toolchain.execution_requirements if has_clang else {},
@@ -117,10 +124,7 @@ def check_code_objects(actions, *, checker, toolchain, label, name, code_objects
     for built in code_objects:
         if not built.code or not built.target.processor.is_generic:
             continue
-        fold = {
-            "generic": built.target.id,
-            "gpus": {target_id.join(gpu, built.target.settings): gpu in toolchain.processors for gpu in folded[built.target.id]},
-        }
+        fold = {"gpus": folded[built.target.id], "target": built.target}
         compiles = [each for each in built.code.units.to_list() if each.depfile]
         light.append(struct(compiles = [each for each in compiles if each.unit.language != "hip"], **fold))
         for index, each in enumerate([each for each in compiles if each.unit.language == "hip"]):

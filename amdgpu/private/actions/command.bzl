@@ -4,6 +4,7 @@ It is kept as a value, a unit, because the checks run it again with changes.
 tools/amdgpu_targets/_build/units.py reads what `units_as_json` writes.
 """
 
+load("//amdgpu/private:providers.bzl", "UnitInfo")
 load(":device_libs.bzl", "PRECISE_MATH", "device_libraries", "math_modes")
 load(":options.bzl", "applied_options")
 
@@ -89,12 +90,19 @@ def hip_options(toolchain, cuid):
         "-cuid=" + cuid,  # by default it hashes absolute paths
     ]
 
-# Made once, so that the units of a large build share them.
-_WAVE_SIZE_MACROS = {wave: ["-D__AMDGCN_WAVEFRONT_SIZE%s=%d" % (end, wave) for end in ["", "__"]] for wave in [32, 64]}
-
 def wave_size_macros(wave):
     """Returns the macros that clang 22 dropped, and that HIP 6 and much other code still reads."""
-    return _WAVE_SIZE_MACROS[wave]
+    return ["-D__AMDGCN_WAVEFRONT_SIZE%s=%d" % (end, wave) for end in ["", "__"]]
+
+def _language_options(target, mode, language):
+    # Clang 19's driver warns about version 6, so the front end is told directly.
+    version = ([] if language.startswith("assembler") else ["-Xclang"]) + ["-mcode-object-version=%d" % target.version]
+    wave = [] if target.wave == target.processor.wave_sizes[0] else ["-mwavefrontsize64"]
+    return COMMON_OPTIONS + _LANGUAGE_OPTIONS[language] + version + wave_size_macros(target.wave) + MODE_OPTIONS[mode] + wave
+
+def options_by_language(toolchain, target, mode):
+    """Returns a dict from each value of `LANGUAGES` to a tuple of the options that all its compiles start with."""
+    return {language: tuple(_language_options(target, mode, language) + toolchain.copts) for language in _LANGUAGE_OPTIONS}
 
 def compile_unit(*, toolchain, build, source, language, context, copts, options = [], inputs = depset()):
     """Describes how one source is compiled for one target.
@@ -110,17 +118,11 @@ def compile_unit(*, toolchain, build, source, language, context, copts, options 
       inputs: A depset of the files that `options` need.
 
     Returns:
-      A struct, which a depset can hold.
+      `UnitInfo`, which a depset can hold.
     """
     target = build.target
     is_assembly = language.startswith("assembler")
     has_other_wave = target.wave != target.processor.wave_sizes[0]
-
-    # Clang 19's driver warns about version 6, so the front end is told directly.
-    version = ([] if is_assembly else ["-Xclang"]) + ["-mcode-object-version=%d" % target.version]
-    own = COMMON_OPTIONS + _LANGUAGE_OPTIONS[language] + version + wave_size_macros(target.wave) + MODE_OPTIONS[build.mode]
-    if has_other_wave:
-        own.append("-mwavefrontsize64")
     if language in ["c", "c++"] and toolchain.llvm_version < _LLVM_EXPORTING_KERNELS:
         copts = copts + ["-fvisibility=protected"]
 
@@ -135,11 +137,11 @@ def compile_unit(*, toolchain, build, source, language, context, copts, options 
     if language == "cl":
         libraries = [toolchain.device_libs["opencl.bc"]] + libraries
 
-    return struct(
+    return UnitInfo(
         source = source,
         language = language,
         context = context,
-        toolchain_options = tuple(own + toolchain.copts + options),
+        toolchain_options = build.language_options[language] + tuple(options),
         copts = tuple(copts),
         applied_options = tuple(applied),
         libraries = tuple(libraries),

@@ -6,6 +6,8 @@ load(":run.bzl", "run_llvm")
 
 visibility("//...")
 
+_CompileInfo = provider(doc = "See `compile_source`.", fields = ["depfile", "is_local", "output", "unit"])
+
 def user_arguments(actions, context, copts):
     """Builds the arguments for what the user chose.
 
@@ -33,7 +35,15 @@ def unit_arguments(actions, unit, target):
 
 def depfile_options(depfile):
     """Returns the options that list every file read. The driver ignores `-MD` for HIP's device half."""
-    return [word for option in ["-dependency-file", depfile, "-MT", "output", "-sys-header-deps"] for word in ["-Xclang", option]]
+    return [word for option in ["-dependency-file", depfile.path, "-MT", "output", "-sys-header-deps"] for word in ["-Xclang", option]]
+
+def _file_options(files):
+    language, source, output, depfile = files
+    return (depfile_options(depfile) if depfile else []) + ["-x", language, "-c", source.path, "-o", output.path]
+
+def file_arguments(args, language, source, output, depfile):
+    """Ends a compile's `Args` with what it reads and writes, and returns them. `depfile` may be None."""
+    return args.add_all([(language, source, output, depfile)], map_each = _file_options)
 
 def unit_inputs(unit):
     """Returns a depset of what a unit's command reads."""
@@ -77,21 +87,21 @@ def compile_source(actions, *, toolchain, build, unit, stem, is_local = False):
       is_local: Whether it reads headers of this machine.
 
     Returns:
-      A struct of `unit`, `output` and `depfile`, which is None if the language has no headers.
+      Its `unit`, `output`, `is_local` and `depfile`, which is None if the language has no headers.
     """
     is_assembly = unit.language.startswith("assembler")
     output = actions.declare_file(stem + (".o" if is_assembly else ".bc"))
     depfile = None if unit.language in ["assembler", "ir"] else actions.declare_file(stem + ".d")
     source = _retargeted(actions, toolchain, build.target, unit.source, stem) if unit.language == "ir" else unit.source
 
-    last = actions.args().add_all(depfile_options(depfile) if depfile else []).add_all([] if is_assembly else ["-emit-llvm"])
-    last.add_all(["-x", unit.language, "-c", source, "-o", output])
+    arguments = unit_arguments(actions, unit, build.target)
+    file_arguments(arguments[-1].add_all([] if is_assembly else ["-emit-llvm"]), unit.language, source, output, depfile)
     run_llvm(
         actions,
         toolchain,
         toolchain.clang,
-        arguments = unit_arguments(actions, unit, build.target) + [last],
-        inputs = depset([source], transitive = [unit_inputs(unit)]),
+        arguments = arguments,
+        inputs = unit_inputs(unit) if source == unit.source else depset([source], transitive = [unit_inputs(unit)]),
         outputs = [output, depfile] if depfile else [output],
         tools = [toolchain.compiler_files],
         explain = build.support["explain.sh"],
@@ -100,4 +110,4 @@ def compile_source(actions, *, toolchain, build, unit, stem, is_local = False):
         mnemonic = "AmdgpuCompile",
         progress_message = "Compiling %{output}",
     )
-    return struct(unit = unit, output = output, depfile = depfile, is_local = is_local)
+    return _CompileInfo(unit = unit, output = output, depfile = depfile, is_local = is_local)

@@ -1,12 +1,11 @@
 """Links bitcode and object files into one code object."""
 
-load(":device_libs.bzl", "PRECISE_MATH", "device_libraries")
 load(":options.bzl", "fatal_warnings")
 load(":run.bzl", "run_llvm")
 
 visibility("//...")
 
-LINK_OPTIONS = ["-flavor", "gnu", "-m", "elf64_amdgpu", "-shared", "--no-undefined", "--gc-sections", "--threads=1"]
+_LINK_OPTIONS = ["-flavor", "gnu", "-m", "elf64_amdgpu", "-shared", "--no-undefined", "--gc-sections", "--threads=1"]
 
 # Debug builds still run LTO, which leaves their optnone functions alone. Below level 2 it keeps the
 # device libraries' branches for other GPUs, which cannot be compiled.
@@ -21,6 +20,8 @@ _LEVELS = {
 
 # The runtime reads the symbol table, so --strip-all would lose every kernel.
 _STRIP = ["--strip-debug", "--discard-all"]
+
+_LtoInfo = provider(doc = "See `code_generation`.", fields = ["build", "inputs", "level", "objects", "options"])
 
 def split_version_scripts(options):
     """Sorts linker options.
@@ -37,41 +38,58 @@ def split_version_scripts(options):
         (scripts if is_value or option.lstrip("-").startswith("version-script") else others).append(option)
     return scripts, others
 
-def _machine_code(file):
-    return file.path if file.extension == "o" else None
+def _machine_code(objects):
+    return [file.path for file in objects.to_list() if file.extension == "o"]
 
-def _bitcode(file):
-    return None if file.extension == "o" else file.path
-
-def code_generation(actions, *, toolchain, build, objects, copts):
+def code_generation(*, build, objects, copts, options, inputs = depset()):
     """Describes the part of a link that turns bitcode into machine code.
 
+    It is kept as a value, because a listing runs it again.
+
     Args:
-      actions: `ctx.actions`.
-      toolchain: `AmdgpuToolchainInfo`.
       build: `DeviceBuildInfo`.
       objects: A depset of bitcode and object files.
       copts: Compiler options, of which the last `-O` counts.
+      options: More options for ld.lld.
+      inputs: A depset of the files that `options` name.
 
     Returns:
-      `Args`, and a depset of the files that they name.
+      A value for `code_generation_arguments`, whose `inputs` are all that it reads.
     """
-    target = build.target
     levels = ["-O0" if build.mode == "dbg" else "-O3"] + [option for option in copts if option in _LEVELS]
-    libraries = device_libraries(toolchain, target, build.isa_library, PRECISE_MATH)
-    args = actions.args().add_all(_LEVELS[levels[-1]])
+    inputs = depset(transitive = [objects, inputs, build.link_inputs])
+    return _LtoInfo(build = build, objects = objects, level = levels[-1], options = tuple(options), inputs = inputs)
+
+def _lto_options(lto):
+    build, target = lto.build, lto.build.target
 
     # IR that was written by hand has no attributes, so the link repeats all of the target.
     features = [sign + name for name, sign in target.settings.items()] + ["+wavefrontsize%d" % target.wave]
-    args.add(target.processor.name, format = "--plugin-opt=mcpu=%s")
-    args.add_joined(features, join_with = ",", format_joined = "--plugin-opt=-mattr=%s")
-    args.add(target.version, format = "--plugin-opt=--amdhsa-code-object-version=%s")
+    words = _LINK_OPTIONS + _LEVELS[lto.level] + [
+        "--plugin-opt=mcpu=" + target.processor.name,
+        "--plugin-opt=-mattr=" + ",".join(features),
+        "--plugin-opt=--amdhsa-code-object-version=%d" % target.version,
+    ]
 
     # Machine code goes first, as in release 0.1.0, so that the same sources keep their bytes.
-    args.add_all(objects, map_each = _machine_code).add_all(objects, map_each = _bitcode)
-    args.add_all("--start-lib", libraries, terminate_with = "--end-lib")
-    args.add(build.support["internal.map"], format = "--version-script=%s")
-    return args, depset(libraries + [build.support["internal.map"]], transitive = [objects])
+    words += _machine_code(lto.objects) + [file.path for file in lto.objects.to_list() if file.extension != "o"]
+    if build.link_libraries:
+        words += ["--start-lib"] + [file.path for file in build.link_libraries] + ["--end-lib"]
+    return words + ["--version-script=" + build.support["internal.map"].path] + list(lto.options)
+
+def code_generation_arguments(args, lto, generated = None):
+    """Adds the options of ld.lld for what `code_generation` returned.
+
+    Args:
+      args: `Args`.
+      lto: That value.
+      generated: A folder in which to keep the object files that LTO writes, or None.
+
+    Returns:
+      `args`.
+    """
+    args.add_all([lto], map_each = _lto_options)
+    return args.add_all([generated], format_each = "--lto-obj-path=%s/lto.o", expand_directories = False) if generated else args
 
 def link_code_object(actions, *, toolchain, build, name, objects, copts, linkopts, inputs, strip, hints, compiles = None):
     """Declares the link.
@@ -90,19 +108,19 @@ def link_code_object(actions, *, toolchain, build, name, objects, copts, linkopt
       compiles: The options of each source whose `-Werror` counts, if they are not all `copts`.
 
     Returns:
-      The code object, the folder of the object files that LTO wrote, and what `listings` needs to repeat the LTO.
+      The code object, the folder of the object files that LTO wrote, and its `code_generation`.
     """
     output, generated = actions.declare_file(name + ".hsaco"), actions.declare_directory(name + ".lto")
     scripts, options = split_version_scripts(linkopts)
-    lto, lto_inputs = code_generation(actions, toolchain = toolchain, build = build, objects = objects, copts = copts)
-    first = LINK_OPTIONS + [lto] + options + ["--lto-obj-path=%s/lto.o" % generated.path]
-    last = (_STRIP + ["--script=" + build.support["strip.ld"].path] if strip else []) + ["-o", output.path]
-    executable, arguments = toolchain.lld, first + last
+    lto = code_generation(build = build, objects = objects, copts = copts, options = options, inputs = inputs)
+    args = code_generation_arguments(actions.args(), lto, generated)
     if scripts:
         # No code is generated in the second link.
-        again = [option for option in options if not option.startswith("--mllvm=")]
-        second = LINK_OPTIONS + [actions.args().add_all(objects, map_each = _machine_code)] + again + scripts
-        arguments = first + ["--then"] + second + last
+        args.add_all("--then", _LINK_OPTIONS).add_all([objects], map_each = _machine_code)
+        args.add_all([option for option in options if not option.startswith("--mllvm=")] + scripts)
+    if strip:
+        args.add_all(_STRIP).add(build.support["strip.ld"], format = "--script=%s")
+    executable, arguments = toolchain.lld, [args.add("-o", output)]
     fatal = fatal_warnings([copts] if compiles == None else compiles)
     if scripts or fatal or [option for option in options if option.startswith("--mllvm=")]:
         executable = build.support["link.sh"]
@@ -112,7 +130,7 @@ def link_code_object(actions, *, toolchain, build, name, objects, copts, linkopt
         toolchain,
         executable,
         arguments = arguments,
-        inputs = depset([build.support["strip.ld"]] if strip else [], transitive = [lto_inputs, inputs]),
+        inputs = depset([build.support["strip.ld"]] if strip else [], transitive = [lto.inputs]),
         outputs = [output, generated],
         tools = [toolchain.lld, toolchain.files],
         explain = build.support["explain.sh"],
@@ -120,5 +138,4 @@ def link_code_object(actions, *, toolchain, build, name, objects, copts, linkopt
         mnemonic = "AmdgpuLink",
         progress_message = "Linking %{output}",
     )
-    again = struct(arguments = LINK_OPTIONS + [lto] + options, inputs = [lto_inputs, inputs], script = build.support["listing.sh"])
-    return output, generated, again
+    return output, generated, lto

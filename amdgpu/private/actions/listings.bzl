@@ -7,6 +7,7 @@ load("//amdgpu/private/model:table.bzl", "TABLE")
 load("//amdgpu/private/model:target_id.bzl", "target_id")
 load("//amdgpu/private/toolchain:type.bzl", "TOOLCHAIN_TYPE")
 load(":compile.bzl", "unit_arguments", "unit_inputs")
+load(":link.bzl", "code_generation_arguments")
 load(":run.bzl", "refuse", "run_build_tool", "run_llvm")
 
 visibility("//...")
@@ -47,14 +48,13 @@ def measured_as_json(name, file, llvm = None):
     return {"facts": [{key: getattr(each, key) for key in _FACTS} for each in candidates], "file": file.path, "gpus": processor.members, "id": name, "llvm": llvm}
 
 def _request_as_json(request):
-    return json.encode({
-        "code_object": measured_as_json(request.id, request.file, request.llvm),
-        "label": request.file.short_path,
-        "output": request.output.path,
-    })
+    name, file, llvm, output = request
+    return json.encode({"code_object": measured_as_json(name, file, llvm), "label": file.short_path, "output": output.path})
 
 def list_resources(actions, tool, toolchain, name, file, llvm, stem):
     """Declares `<stem>.resources.json`.
+
+    A library and its target for one code object both declare it, so the action knows of neither.
 
     Args:
       actions: `ctx.actions`.
@@ -76,7 +76,7 @@ def list_resources(actions, tool, toolchain, name, file, llvm, stem):
         actions,
         tool,
         "list_resources",
-        struct(id = name, file = file, llvm = llvm, output = output),
+        (name, file, llvm, output),
         _request_as_json,
         inputs = [file],
         outputs = [output],
@@ -105,32 +105,33 @@ def _assembly_source(actions, toolchain, target, compiled, name):
     )
     return output
 
-def listing_of_link(actions, toolchain, link, name, others):
-    """Declares the assembly or the IR that a link generates.
+def listings_of_link(actions, toolchain, lto, stem, sources = []):
+    """Declares the assembly and the IR that a link generates. One run of its LTO gives both.
 
     Args:
       actions: `ctx.actions`.
       toolchain: `AmdgpuToolchainInfo`.
-      link: A struct of the `arguments` and `inputs` of its LTO, and of `script`, which is listing.sh.
-      name: The output. Its extension says which of the two.
-      others: The files that listing.sh takes after it.
+      lto: The link's `code_generation`.
+      stem: The outputs' name, without extension.
+      sources: Files of assembly to append.
 
     Returns:
-      The file.
+      The two files.
     """
-    output = actions.declare_file(name)
+    assembly, ir = actions.declare_file(stem + ".s"), actions.declare_file(stem + ".ll")
+    args = actions.args().add_all([assembly, ir, toolchain.clang.executable] + sources + ["--", toolchain.lld.executable])
     run_llvm(
         actions,
         toolchain,
-        link.script,
-        arguments = [file.path for file in [output] + others] + ["--", toolchain.lld.executable.path] + link.arguments,
-        inputs = depset(others, transitive = link.inputs),
-        outputs = [output],
+        lto.build.support["listing.sh"],
+        arguments = [code_generation_arguments(args, lto)],
+        inputs = depset(sources, transitive = [lto.inputs]),
+        outputs = [assembly, ir],
         tools = [toolchain.clang, toolchain.lld, toolchain.files],
         mnemonic = "AmdgpuListing",
         progress_message = "Writing %{output}",
     )
-    return output
+    return assembly, ir
 
 def listings(actions, *, tool, toolchain, library, code_objects, files):
     """Declares the listings of a library.
@@ -160,6 +161,7 @@ def listings(actions, *, tool, toolchain, library, code_objects, files):
                 _assembly_source(actions, toolchain, built.target, each, "_listings/%s.%d.s" % (stem, index))
                 for index, each in enumerate(by_hand)
             ]
-            groups["assembly"].append(listing_of_link(actions, toolchain, built.link, stem + ".s", sources))
-            groups["ir"].append(listing_of_link(actions, toolchain, built.link, stem + ".ll", [toolchain.clang.executable]))
+            assembly, ir = listings_of_link(actions, toolchain, built.link, stem, sources)
+            groups["assembly"].append(assembly)
+            groups["ir"].append(ir)
     return {group: depset(listed) for group, listed in groups.items()}

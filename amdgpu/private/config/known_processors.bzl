@@ -19,14 +19,21 @@ def _group(name):
 
 KNOWS_KEYS = {"knows_" + _group(name): [_group(name)] for name in TABLE.processors}
 
-def _known_processors():
-    known = []
+_GROUPS = {name: _group(name) for name in TABLE.processors}
+
+def _known_groups():
+    known = ""
     for condition, (group,) in KNOWS_KEYS.items():
-        names = [name for name in TABLE.processors if _group(name) == group]
-        known += select({Label("//amdgpu/private:" + condition): names, "//conditions:default": []})
+        known += select({Label("//amdgpu/private:" + condition): group + " ", "//conditions:default": ""})
     return known
 
-KNOWN_PROCESSORS = _known_processors()
+# A string, because each library would copy every list.
+KNOWN_GROUPS = _known_groups()
+
+def known_processors(text):
+    """Returns a dict of the processors that an attribute with `KNOWN_GROUPS` names, or None without a compiler."""
+    groups = text.split(" ")
+    return {name: None for name, group in _GROUPS.items() if group in groups} or None
 
 def _current_compiler_impl(ctx):
     toolchain = ctx.toolchains[TOOLCHAIN_TYPE]

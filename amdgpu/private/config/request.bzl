@@ -8,6 +8,7 @@ load("//amdgpu/private:providers.bzl", "CompilerInfo", "PlanInfo", "SwitchInfo")
 load("//amdgpu/private/model:plan.bzl", "fold", "make_plan")
 load("//amdgpu/private/model:selection.bzl", "is_none", "parse_requires")
 load(":device_target.bzl", "DEVICE_TARGET", "HOST", "device_configuration")
+load(":known_processors.bzl", "known_processors")
 load(":switch.bzl", "FAMILIES")
 
 visibility("//...")
@@ -124,12 +125,12 @@ def plan_request(ctx, label, never_fold = False):
 
 def _configurations(settings, attr, never_fold):
     code_objects = fold(
-        processors = {name: None for name in attr.known_processors} or None,
+        processors = known_processors(attr.known_groups),
         **_arguments(attr, settings[FAMILIES], settings[_POLICY], settings[_ROCM], never_fold)
     )
     return {name: configuration_for(name, attr) for name in code_objects} or {"": HOST}
 
-# For a rule with `REQUEST_ATTRS` and `known_processors`.
+# For a rule with `REQUEST_ATTRS` and `known_groups`.
 split_by_code_object = transition(
     implementation = lambda settings, attr: _configurations(settings, attr, never_fold = False),
     inputs = [FAMILIES, _POLICY, _ROCM],

@@ -1,8 +1,8 @@
 """The actions that build the device half of HIP sources."""
 
 load("//amdgpu/private/actions:command.bzl", "contexts_as_json", "library_options", "units_as_json")
-load("//amdgpu/private/actions:compile.bzl", "depfile_options", "unit_arguments", "unit_inputs")
-load("//amdgpu/private/actions:link.bzl", "LINK_OPTIONS", "code_generation")
+load("//amdgpu/private/actions:compile.bzl", "depfile_options", "file_arguments", "unit_arguments", "unit_inputs")
+load("//amdgpu/private/actions:link.bzl", "code_generation", "code_generation_arguments")
 load("//amdgpu/private/actions:run.bzl", "run_build_tool", "run_llvm")
 load("//amdgpu/private/model:target_id.bzl", "target_id")
 load("//amdgpu/private/toolchain:type.bzl", "TOOLCHAIN_TYPE")
@@ -51,7 +51,7 @@ def compile_for_one_gpu(actions, *, toolchain, support, target, unit, precompile
       A struct of `unit`, `output` and `depfile`.
     """
     output, depfile = actions.declare_file(stem + ".hsaco"), actions.declare_file(stem + ".d")
-    last = actions.args().add_all(depfile_options(depfile)).add_all(["-x", "hip", "-c", unit.source, "-o", output])
+    last = file_arguments(actions.args(), "hip", unit.source, output, depfile)
     run_hip_clang(
         actions,
         toolchain,
@@ -72,7 +72,7 @@ def _relocatable_as_json(request):
         "clang": request.clang,
         "id": request.id,
         "label": request.label,
-        "options": library_options(compile.unit.libraries) + depfile_options(compile.depfile.path) + ["-emit-llvm", "-c"],
+        "options": library_options(compile.unit.libraries) + depfile_options(compile.depfile) + ["-emit-llvm", "-c"],
         "output": compile.output.path,
         "unit": units_as_json([compile], contexts)[0],
     } | {"contexts": contexts_as_json(contexts)})
@@ -123,25 +123,24 @@ def link_device_code(actions, *, toolchain, support, build, name, compiles, copt
 
     Returns:
       A struct of `file`, `generated` (the folder of the object files that LTO wrote), `compiles` and
-      `again`, for `listing_of_link`.
+      `lto`, which is its `code_generation`.
     """
     output, generated = actions.declare_file(name + ".hsaco"), actions.declare_directory(name + ".lto")
-    lto, inputs = code_generation(actions, toolchain = toolchain, build = build, objects = depset([each.output for each in compiles]), copts = copts)
-    arguments = LINK_OPTIONS + [lto, "--plugin-opt=-amdgpu-internalize-symbols"] + linkopts
-    last = ["--lto-obj-path=%s/lto.o" % generated.path, "-o", output.path]
+    objects = depset([each.output for each in compiles])
+    lto = code_generation(build = build, objects = objects, copts = copts, options = ["--plugin-opt=-amdgpu-internalize-symbols"] + linkopts)
+    args = code_generation_arguments(actions.args(), lto, generated).add("-o", output)
     run_llvm(
         actions,
         toolchain,
         toolchain.lld if is_final else support.scripts["link_if_complete.sh"],
-        arguments = ([] if is_final else [output.path, toolchain.lld.executable.path]) + arguments + last,
-        inputs = inputs,
+        arguments = ([] if is_final else [output.path, toolchain.lld.executable.path]) + [args],
+        inputs = lto.inputs,
         outputs = [output, generated],
         tools = [toolchain.lld, toolchain.files],
         mnemonic = "HipDeviceLink",
         progress_message = "Linking %s for %s" % (name.removesuffix(".code"), build.target.id),
     )
-    again = struct(arguments = arguments, inputs = [inputs], script = build.support["listing.sh"])
-    return struct(file = output, generated = generated, compiles = compiles, again = again)
+    return struct(file = output, generated = generated, compiles = compiles, lto = lto)
 
 def members_as_json(members, contexts):
     """Describes one source's compile for each of some GPUs. _build/hip_units.py reads it.

@@ -4,10 +4,11 @@ The host half only refers to its bundle by a symbol, so it compiles beside the d
 compiled again for another selection. A small object file, the stub, defines that symbol.
 """
 
+load("//amdgpu/private:providers.bzl", "UnitInfo")
 load("//amdgpu/private/actions:bundle.bzl", "COMPRESS_OPTIONS", "DEVICE_LABEL", "HOST_LABEL", "bundler_environment")
 load("//amdgpu/private/actions:check.bzl", "is_read_again", "target_as_json")
 load("//amdgpu/private/actions:command.bzl", "COMMON_OPTIONS", "contexts_as_json", "units_as_json", "wave_size_macros")
-load("//amdgpu/private/actions:compile.bzl", "depfile_options", "unit_inputs", "user_arguments")
+load("//amdgpu/private/actions:compile.bzl", "file_arguments", "unit_inputs", "user_arguments")
 load("//amdgpu/private/model:match.bzl", "full_forms")
 load("//amdgpu/private/model:target_id.bzl", "target_id")
 load(":device_actions.bzl", "run_hip_clang", "run_hip_step")
@@ -35,7 +36,7 @@ def host_unit(*, toolchain, support, source, context, copts, options):
     # Position-independent code suits programs and shared libraries alike, so one compile serves both.
     own = COMMON_OPTIONS + ["--offload-host-only", "-fPIC"] + wave_size_macros(_HOST_WAVE) + toolchain.copts + options + support.host_options
     inputs = depset(transitive = [toolchain.hip_headers, support.files])
-    return struct(source = source, language = "hip", context = context, toolchain_options = tuple(own), copts = tuple(copts), libraries = (), inputs = inputs)
+    return UnitInfo(source = source, language = "hip", context = context, toolchain_options = tuple(own), copts = tuple(copts), libraries = (), inputs = inputs)
 
 def compile_host_half(actions, *, toolchain, support, unit, precompiled, stem):
     """Declares the compile of a source's host half.
@@ -52,7 +53,7 @@ def compile_host_half(actions, *, toolchain, support, unit, precompiled, stem):
       A struct of `unit`, `output` and `depfile`.
     """
     output, depfile = actions.declare_file(stem + ".o"), actions.declare_file(stem + ".d")
-    last = actions.args().add_all(depfile_options(depfile)).add_all(["-x", "hip", "-c", unit.source, "-o", output])
+    last = file_arguments(actions.args(), "hip", unit.source, output, depfile)
     run_hip_clang(
         actions,
         toolchain,

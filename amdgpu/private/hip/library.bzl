@@ -199,7 +199,7 @@ hip_library_rule = rule(
         "conlyopts": attr.string_list(),
         "data": attr.label_list(allow_files = True),
         "is_program": attr.bool(),
-        "known_processors": attr.string_list(),
+        "known_groups": attr.string(),
         "linkstatic": attr.bool(),
         "public_name": attr.string(),
         "_target": attr.label(default = "//amdgpu/private:device_target"),

@@ -2,14 +2,12 @@
 
 load("//amdgpu/private/actions:command.bzl", "contexts_as_json")
 load("//amdgpu/private/actions:compile.bzl", "unit_inputs")
-load("//amdgpu/private/actions:listings.bzl", "list_resources", "listing_of_link")
+load("//amdgpu/private/actions:listings.bzl", "list_resources", "listings_of_link")
 load("//amdgpu/private/model:target_id.bzl", "target_id")
 load(":device_actions.bzl", "members_as_json", "run_hip_step")
 load(":host_actions.bzl", "code_object_files", "pieces_as_json")
 
 visibility("//...")
-
-_KINDS = {"assembly": (".s", ["-S"]), "ir": (".ll", ["-S", "-emit-llvm"])}
 
 def _request_as_json(request):
     contexts = {}
@@ -53,11 +51,11 @@ def hip_listings(actions, *, toolchain, support, label, code, files, stem):
       A dict from the name of each output group to a list of files.
     """
     stems = {gpu: "%s.%s" % (stem, target_id.in_label(gpu)) for gpu in code.gpus}
-    groups = {"resources": [list_resources(actions, support.tool, toolchain, gpu, files[gpu], toolchain.llvm_version, stems[gpu]) for gpu in stems]}
-    for group, (extension, options) in _KINDS.items():
-        names = {gpu: stems[gpu] + extension for gpu in stems}
-        others = [toolchain.clang.executable] if group == "ir" else []
-        groups[group] = [listing_of_link(actions, toolchain, link.again, names[gpu], others) for gpu, link in code.links.items()]
-        if code.members:
-            groups[group] = _listings_of_source(actions, toolchain, support, label, code, names, options)
-    return groups
+    if code.members:
+        assembly = _listings_of_source(actions, toolchain, support, label, code, {gpu: stems[gpu] + ".s" for gpu in stems}, ["-S"])
+        ir = _listings_of_source(actions, toolchain, support, label, code, {gpu: stems[gpu] + ".ll" for gpu in stems}, ["-S", "-emit-llvm"])
+    else:
+        pairs = [listings_of_link(actions, toolchain, link.lto, stems[gpu]) for gpu, link in code.links.items()]
+        assembly, ir = [pair[0] for pair in pairs], [pair[1] for pair in pairs]
+    resources = [list_resources(actions, support.tool, toolchain, gpu, files[gpu], toolchain.llvm_version, stems[gpu]) for gpu in stems]
+    return {"assembly": assembly, "ir": ir, "resources": resources}

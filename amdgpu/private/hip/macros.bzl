@@ -4,7 +4,7 @@ load("@rules_cc//cc:cc_binary.bzl", "cc_binary")
 load("@rules_cc//cc:cc_library.bzl", "cc_library")
 load("@rules_cc//cc:cc_test.bzl", "cc_test")
 load("//amdgpu/private/config:device_only.bzl", "device_only", "hidden_attributes")
-load("//amdgpu/private/config:known_processors.bzl", "KNOWN_PROCESSORS")
+load("//amdgpu/private/config:known_processors.bzl", "KNOWN_GROUPS")
 load("//amdgpu/private/config:request.bzl", "request_attributes")
 load("//amdgpu/private/config:switch.bzl", "UNLESS_OFF")
 load(":device_half.bzl", "device_half")
@@ -38,7 +38,7 @@ def _declare_library(name, public_name, attrs, is_program):
     hip_library_rule(
         name = name,
         code = name + ".code_if_any",
-        known_processors = KNOWN_PROCESSORS,
+        known_groups = KNOWN_GROUPS,
         public_name = public_name,
         target_compatible_with = (attrs.pop("target_compatible_with", None) or []) + UNLESS_OFF,
         **(both | request | attrs)

@@ -19,6 +19,12 @@ CC_ATTRS = {
     "textual_hdrs": attr.label_list(allow_files = True),
 }
 
+# A provider takes less memory than a struct.
+_ContextInfo = provider(
+    doc = "The fields of a `CompilationContext` that a compile needs.",
+    fields = ["defines", "headers", "includes", "quote_includes", "system_includes"],
+)
+
 def _expanded(ctx, attribute):
     targets = [target for name in ["additional_compiler_inputs", "additional_linker_inputs", "hdrs"] for target in getattr(ctx.attr, name, [])]
     return [
@@ -59,6 +65,8 @@ def own_folders(ctx, relative):
       Its path among the sources, and among the generated files.
     """
     root = ctx.label.workspace_root
+    if not root and relative == ".":
+        return [".", ctx.bin_dir.path]  # which every library then shares
 
     # With --experimental_sibling_repository_layout, each repository has its own bin folder.
     generated = paths.join(ctx.bin_dir.path, "." if root.startswith("../") else root, relative)
@@ -77,7 +85,7 @@ def compilation_context(ctx, private_headers, inherited):
       inherited: The contexts of its deps, ours or those of `CcInfo`.
 
     Returns:
-      A struct of depsets, which has the fields of a `CompilationContext` that a compile needs.
+      A `_ContextInfo`, whose fields are depsets.
     """
     own = {
         "defines": read_defines(ctx, "defines"),
@@ -102,7 +110,7 @@ def merged_context(own, inherited):
     fields["system_includes"] += [context.external_includes for context in inherited if hasattr(context, "external_includes")]
 
     # In this order, a library's own folders are searched before those of its deps.
-    return struct(**{field: depset(own.get(field, []), transitive = [depset(transitive = fields[field])], order = "preorder") for field in fields})
+    return _ContextInfo(**{field: depset(own.get(field, []), transitive = [depset(transitive = fields[field])], order = "preorder") for field in fields})
 
 def object_stem(name, source):
     """Returns where a target's outputs for one source go, without an extension."""

@@ -1,21 +1,18 @@
 """The `amdgpu_device_library` macro."""
 
 load("//amdgpu/private/config:device_only.bzl", "device_only", "hidden_attributes")
-load("//amdgpu/private/config:known_processors.bzl", "KNOWN_PROCESSORS")
+load("//amdgpu/private/config:known_processors.bzl", "KNOWN_GROUPS")
 load("//amdgpu/private/config:request.bzl", "NEEDS_ATTRS", "request_attributes")
 load("//amdgpu/private/config:switch.bzl", "unless_off")
-load("//amdgpu/private/model:table.bzl", "TABLE")
-load("//amdgpu/private/model:target_id.bzl", "target_id")
 load(":code_object.bzl", "code_object")
 load(":device_code.bzl", "DEVICE_CODE_ATTRS")
 load(":manifest.bzl", "manifest")
-load(":pinned_code_object.bzl", "pinned_code_object")
+load(":pinned_code_object.bzl", "CODE_OBJECT_BY_SUFFIX", "pinned_code_object")
 load(":planned_library.bzl", "planned_library")
 
 visibility("//...")
 
 _CODE_ATTRS = DEVICE_CODE_ATTRS.keys() + ["exec_compatible_with", "exec_properties", "toolchains"]
-_SUFFIXES = {name: "." + target_id.in_label(name) for name in TABLE.code_objects}
 
 def amdgpu_device_library(
         *,
@@ -84,12 +81,12 @@ def amdgpu_device_library(
     planned_library(
         name = name,
         code = name + ".code_if_any" if needs or families != None else unless_off(name + ".code", None),
-        known_processors = KNOWN_PROCESSORS,
+        known_groups = KNOWN_GROUPS,
         manifest = name + ".manifest",
         **(request | kwargs)
     )
 
     code = native.package_relative_label(name + (".code_if_any" if needs else ".code"))
     pinned = {key: value for key, value in (public | needs | {"exact": request["exact"]}).items() if value != None}
-    for target, suffix in _SUFFIXES.items():
-        pinned_code_object(name = name + suffix, code = code, code_object = target, **pinned)
+    for suffix in CODE_OBJECT_BY_SUFFIX:
+        pinned_code_object(name = name + suffix, code = code, **pinned)

@@ -7,6 +7,7 @@ load("//amdgpu/private/config:device_target.bzl", "DEVICE_TARGET", "HOST", "devi
 load("//amdgpu/private/config:request.bzl", "NEEDS_ATTRS", "configuration_for", "required_features")
 load("//amdgpu/private/model:plan.bzl", "make_plan")
 load("//amdgpu/private/model:selection.bzl", "parse_exact")
+load("//amdgpu/private/model:table.bzl", "TABLE")
 load("//amdgpu/private/model:target_id.bzl", "target_id")
 load("//amdgpu/private/toolchain:type.bzl", "TOOLCHAIN_TYPE", "find_toolchain")
 load(":code_object.bzl", "code_object_info")
@@ -14,21 +15,28 @@ load(":publish.bzl", "publish")
 
 visibility("//...")
 
+# A library has over a hundred of these targets, so they read their name and spare an attribute.
+CODE_OBJECT_BY_SUFFIX = {"." + target_id.in_label(name): name for name in TABLE.code_objects}
+
+def _code_object(attr):
+    return CODE_OBJECT_BY_SUFFIX["." + attr.name.rpartition(".")[2]]
+
 def _why_not(attr, compiler, rocm):
-    plan, error = make_plan([attr.code_object], "exact", required_features(attr), compiler, rocm = rocm)
-    if error or plan.code_objects == [attr.code_object]:
+    name = _code_object(attr)
+    plan, error = make_plan([name], "exact", required_features(attr), compiler, rocm = rocm)
+    if error or plan.code_objects == [name]:
         return error
-    if attr.code_object.partition(":")[0] in plan.skipped:
+    if name.partition(":")[0] in plan.skipped:
         return "%s %s" % plan.skipped.items()[0]
-    return "%s lacks a required feature, is unknown to this compiler, or is too new for --@amdgpu_targets//:rocm" % attr.code_object
+    return "%s lacks a required feature, is unknown to this compiler, or is too new for --@amdgpu_targets//:rocm" % name
 
 def _pin_impl(_settings, attr):
-    return HOST if required_features(attr) and _why_not(attr, None, "") else configuration_for(attr.code_object, attr)
+    return HOST if required_features(attr) and _why_not(attr, None, "") else configuration_for(_code_object(attr), attr)
 
 _pin = transition(implementation = _pin_impl, inputs = [], outputs = [DEVICE_TARGET])
 
 def _pinned_code_object_impl(ctx):
-    name, code = ctx.attr.code_object, ctx.attr.code[0]
+    name, code = _code_object(ctx.attr), ctx.attr.code[0]
 
     # `cquery //...` analyses every pinned target, so only building one may fail.
     reason = _why_not(ctx.attr, ctx.attr._compiler[CompilerInfo].compiler, ctx.attr._rocm[BuildSettingInfo].value)
@@ -37,7 +45,7 @@ def _pinned_code_object_impl(ctx):
     exact = parse_exact(ctx.attr.exact)[0] or []
     return publish(
         ctx,
-        library = ctx.label.name.removesuffix("." + target_id.in_label(name)),
+        library = ctx.label.name.rpartition(".")[0],
         code_objects = [built],
         serves = {name: [gpu for gpu in built.target.processor.members if gpu not in exact]},
         skipped = {},
@@ -49,7 +57,6 @@ pinned_code_object = rule(
     implementation = _pinned_code_object_impl,
     attrs = NEEDS_ATTRS | {
         "code": attr.label(cfg = _pin),
-        "code_object": attr.string(),
         "exact": attr.string_list(),
         "_checker": attr.label(default = "//amdgpu/private:checker"),
         "_compiler": attr.label(default = "//amdgpu/private:current_compiler"),

@@ -29,7 +29,7 @@ planned_library = rule(
     implementation = _planned_library_impl,
     attrs = REQUEST_ATTRS | {
         "code": attr.label(cfg = split_by_code_object),
-        "known_processors": attr.string_list(),
+        "known_groups": attr.string(),
         "manifest": attr.label(providers = [PlanInfo]),
         "_checker": attr.label(default = "//amdgpu/private:checker"),
     },

@@ -1,28 +1,23 @@
 #!/usr/bin/env bash
 # Repeats a link as far as LTO, and writes as text what it makes.
-# Usage: listing.sh OUTPUT.s ASSEMBLY_SOURCE... -- LLD ARGUMENT...
-#        listing.sh OUTPUT.ll CLANG -- LLD ARGUMENT...
+# Usage: listing.sh OUTPUT.s OUTPUT.ll CLANG ASSEMBLY_SOURCE... -- LLD ARGUMENT...
 set -euo pipefail
 shopt -s nullglob
 
-output=$1 others=()
-shift
+assembly=$1 ir=$2 clang=$3 sources=()
+shift 3
 while [ "$1" != -- ]; do
-  others+=("$1")
+  sources+=("$1")
   shift
 done
 shift
 
-# lld picks the names of its assembly files, and writes nothing if no input is bitcode.
-folder=$output.parts
+# lld picks the names of its files, and writes nothing if no input is bitcode.
+folder=$assembly.parts
 mkdir -p "$folder"
 trap 'rm -rf "$folder"' EXIT
-if [[ $output == *.s ]]; then
-  "$@" --lto-emit-asm -o "$folder/code"
-  cat /dev/null "$folder"/code*.s ${others[@]+"${others[@]}"} > "$output"
-else
-  "$@" --plugin-opt=emit-llvm --lto-partitions=1 -o "$folder/code"
-  if [ -s "$folder/code" ]; then
-    "${others[0]}" -cc1 -triple amdgcn-amd-amdhsa -emit-llvm -disable-llvm-passes -w -x ir -o - < "$folder/code"
-  fi > "$output"
-fi
+"$@" --lto-emit-asm --save-temps=opt -o "$folder/code"
+cat /dev/null "$folder"/code*.s ${sources[@]+"${sources[@]}"} > "$assembly"
+for bitcode in "$folder"/code*.opt.bc; do
+  "$clang" -cc1 -triple amdgcn-amd-amdhsa -emit-llvm -disable-llvm-passes -w -x ir -o - < "$bitcode"
+done > "$ir"
