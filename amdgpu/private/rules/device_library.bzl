@@ -76,11 +76,11 @@ def amdgpu_device_library(
     )
     manifest(name = name + ".manifest", **(request | public | {"tags": kwargs.get("tags")}))
 
-    # The alias is for when there may be nothing to build. It takes memory for each code object.
+    # The alias is for when there may be nothing to build, as with a bad request. It takes memory for each code object.
     needs = {key: request[key] for key in NEEDS_ATTRS if request[key] != None}
     planned_library(
         name = name,
-        code = name + ".code_if_any" if needs or families != None else unless_off(name + ".code", None),
+        code = name + ".code_if_any" if needs or exact or families != None or policy != None else unless_off(name + ".code", None),
         known_groups = KNOWN_GROUPS,
         manifest = name + ".manifest",
         **(request | kwargs)
