@@ -30,4 +30,7 @@ int main(int argc, char** argv) {
   for (int i = 0; i < 20000; ++i) check(hipModuleLaunchKernel(kernel, 1, 1, 1, 1, 1, 1, 0, NULL, NULL, NULL));
   check(hipDeviceSynchronize());
   printf("calls %d\n", *(int*)calls);
+  /* A thread of HIP 7.2 may still be freeing those launches, and crashes if HIP's destructors run meanwhile. */
+  fflush(stdout);
+  _Exit(0);
 }
