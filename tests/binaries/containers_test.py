@@ -88,6 +88,21 @@ def test_a_file_that_cannot_be_read_is_never_passed_over(cli, packed, broken):
     assert f"cannot read {path}/b.so" in done.err
 
 
+def test_a_library_cut_within_its_first_headers_is_never_passed_over(cli, packed):
+    dll = make.windows_image(
+        make.hip_object("gfx1100", options=(make.WINDOWS,)), "-shared", "-Wl,/noentry"
+    )
+    whole = {
+        "dll": dll[:200],
+        "so": library("gfx1100")[:200],
+        "a": static_archive([("k", dll)])[:68],
+    }
+    cut = {f"{n}.{suffix}": data[:n] for suffix, data in whole.items() for n in range(1, len(data))}
+    del cut["8.a"]  # a whole static archive, with no members
+    path = packed({"a.so": library("gfx1100"), "notes.txt": b"MZ", **cut})
+    assert failing(cli, path, "gfx1100") == sorted(cut)
+
+
 def test_a_file_that_is_not_what_its_name_says(cli, packed):
     files = {"b.whl": b"<html>", "c.gfx1100.hsaco": b"<html>", "libc.so": b"GROUP ( libc.so.6 )"}
     path = packed({"a.so": library("gfx1100"), **files})

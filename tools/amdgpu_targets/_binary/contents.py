@@ -14,7 +14,7 @@ CODE_OBJECT, BUNDLE, HOST_FILE, KPACK = "code object", "bundle", "host file", "k
 
 _MAGIC = (
     *(elf.MAGIC, bundle.MAGIC, bundle.COMPRESSED_MAGIC),
-    *(kpack.MAGIC, offloading.MAGIC, bitcode.MAGIC, b"MZ"),
+    *(kpack.MAGIC, offloading.MAGIC, bitcode.MAGIC, coff.MAGIC),
 )
 # Bitcode keeps its symbols' names at its end.
 _NAMES_IN_BITCODE = 8 << 20

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from zipfile import ZipInfo
 
 from .._errors import TargetError
-from .._formats.region import Region
+from .._formats import coff, elf
+from .._formats.region import Region, truncated
 from . import containers
 from .contents import Contents, NoDeviceCodeError, may_hold_device_code, parse_contents
 from .scan import LimitError, Scan, within
@@ -66,6 +67,8 @@ def _refuse_stand_in(path: str, head: bytes) -> None:
         return
     if head.startswith(_LFS_POINTER):
         raise TargetError("it is a Git LFS pointer; run `git lfs pull`")
+    if head and any(magic.startswith(head) for magic in (elf.MAGIC, coff.MAGIC, *_ARCHIVE_MAGIC)):
+        raise truncated("its header")
     if not head or _ALWAYS_CODE.search(path):
         cause = "it does not hold what its name says" if head else "it is empty"
         raise TargetError(f"{cause}; build or download it again")
@@ -95,6 +98,8 @@ class _Walk:
     def read(self, path: str, place: str, file: Region, depth: int = 0) -> str:
         """Adds a file or its members, and returns its kind."""
         head = file.peek(0, 8)
+        if _OFTEN_CODE.search(path) and coff.ends_before_its_header(file):
+            raise truncated("its PE header")
         if not (kind := _container_kind(head)):
             contents = parse_contents(_printable(path), file, self.scan)
             self.files.append(contents._replace(place=place))

@@ -9,6 +9,7 @@ from .._errors import TargetError
 from .elf import MAX_SECTIONS
 from .region import Region, truncated
 
+MAGIC = b"MZ"
 _MACHINES = (b"\x64\x86", b"\x64\xaa")  # x86-64, ARM64
 # An object with more than 65,279 sections starts otherwise, and then has this class.
 _BIG_OBJECT = bytes.fromhex("c7a1bad1eebaa94baf20faf66aa4dcb8")
@@ -18,7 +19,7 @@ _LONGEST_NAME = 256
 
 def _header_offset(file: Region) -> int | None:
     head = file.peek(0, 64)
-    if head.startswith(b"MZ"):
+    if head.startswith(MAGIC):
         offset = int.from_bytes(head[60:], "little")
         return offset + 4 if file.peek(offset, 4) == b"PE\0\0" else None
     # An object has no magic number, but it has a machine, sections and no optional header.
@@ -28,6 +29,12 @@ def _header_offset(file: Region) -> int | None:
 
 def is_coff(file: Region) -> bool:
     return _header_offset(file) is not None
+
+
+def ends_before_its_header(file: Region) -> bool:
+    """Whether it starts as a program or DLL does, and is too short to tell that it is one."""
+    head = file.peek(0, 64)
+    return head.startswith(MAGIC) and file.size < max(64, int.from_bytes(head[60:], "little") + 4)
 
 
 def sections(file: Region) -> Iterator[tuple[str, int, int]]:
