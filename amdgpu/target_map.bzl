@@ -71,6 +71,8 @@ PROCESSORS = {
         "lds_granule": 256,
         "features": ["atomic-fmin-fmax-global-f32", "atomic-fmin-fmax-global-f64", "cube-insts", "cvt-pknorm-vop2-insts", "gws", "image-insts", "lerp-inst", "mqsad-pk-insts", "msad-insts", "s-memtime-inst", "sad-insts", "wavefrontsize64"],
         "backend_features": ["fp64", "gds"],
+        "no_fold_reason": None,
+        "no_fold_source": None,
     },
     "gfx601": {
         "kind": "dgpu",
@@ -106,6 +108,8 @@ PROCESSORS = {
         "lds_granule": 256,
         "features": ["atomic-fmin-fmax-global-f32", "atomic-fmin-fmax-global-f64", "cube-insts", "cvt-pknorm-vop2-insts", "gws", "image-insts", "lerp-inst", "mqsad-pk-insts", "msad-insts", "s-memtime-inst", "sad-insts", "wavefrontsize64"],
         "backend_features": ["fp64", "gds"],
+        "no_fold_reason": None,
+        "no_fold_source": None,
     },
     "gfx602": {
         "kind": "dgpu",
@@ -141,6 +145,8 @@ PROCESSORS = {
         "lds_granule": 256,
         "features": ["atomic-fmin-fmax-global-f32", "atomic-fmin-fmax-global-f64", "cube-insts", "cvt-pknorm-vop2-insts", "gws", "image-insts", "lerp-inst", "mqsad-pk-insts", "msad-insts", "s-memtime-inst", "sad-insts", "wavefrontsize64"],
         "backend_features": ["fp64", "gds"],
+        "no_fold_reason": None,
+        "no_fold_source": None,
     },
     "gfx700": {
         "kind": "igpu",
@@ -176,6 +182,8 @@ PROCESSORS = {
         "lds_granule": 512,
         "features": ["atomic-fmin-fmax-global-f32", "atomic-fmin-fmax-global-f64", "ci-insts", "cube-insts", "cvt-pknorm-vop2-insts", "gws", "image-insts", "lerp-inst", "mqsad-insts", "mqsad-pk-insts", "msad-insts", "qsad-insts", "s-memtime-inst", "sad-insts", "wavefrontsize64"],
         "backend_features": ["atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "flat-address-space", "fp64", "gds"],
+        "no_fold_reason": None,
+        "no_fold_source": None,
     },
     "gfx701": {
         "kind": "dgpu",
@@ -211,6 +219,8 @@ PROCESSORS = {
         "lds_granule": 512,
         "features": ["atomic-fmin-fmax-global-f32", "atomic-fmin-fmax-global-f64", "ci-insts", "cube-insts", "cvt-pknorm-vop2-insts", "gws", "image-insts", "lerp-inst", "mqsad-insts", "mqsad-pk-insts", "msad-insts", "qsad-insts", "s-memtime-inst", "sad-insts", "wavefrontsize64"],
         "backend_features": ["atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "flat-address-space", "fp64", "gds"],
+        "no_fold_reason": None,
+        "no_fold_source": None,
     },
     "gfx702": {
         "kind": "dgpu",
@@ -246,6 +256,8 @@ PROCESSORS = {
         "lds_granule": 512,
         "features": ["atomic-fmin-fmax-global-f32", "atomic-fmin-fmax-global-f64", "ci-insts", "cube-insts", "cvt-pknorm-vop2-insts", "gws", "image-insts", "lerp-inst", "mqsad-insts", "mqsad-pk-insts", "msad-insts", "qsad-insts", "s-memtime-inst", "sad-insts", "wavefrontsize64"],
         "backend_features": ["atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "flat-address-space", "fp64", "gds"],
+        "no_fold_reason": None,
+        "no_fold_source": None,
     },
     "gfx703": {
         "kind": "igpu",
@@ -281,6 +293,8 @@ PROCESSORS = {
         "lds_granule": 512,
         "features": ["atomic-fmin-fmax-global-f32", "atomic-fmin-fmax-global-f64", "ci-insts", "cube-insts", "cvt-pknorm-vop2-insts", "gws", "image-insts", "lerp-inst", "mqsad-insts", "mqsad-pk-insts", "msad-insts", "qsad-insts", "s-memtime-inst", "sad-insts", "wavefrontsize64"],
         "backend_features": ["atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "flat-address-space", "fp64", "gds"],
+        "no_fold_reason": None,
+        "no_fold_source": None,
     },
     "gfx704": {
         "kind": "dgpu",
@@ -316,6 +330,8 @@ PROCESSORS = {
         "lds_granule": 512,
         "features": ["atomic-fmin-fmax-global-f32", "atomic-fmin-fmax-global-f64", "ci-insts", "cube-insts", "cvt-pknorm-vop2-insts", "gws", "image-insts", "lerp-inst", "mqsad-insts", "mqsad-pk-insts", "msad-insts", "qsad-insts", "s-memtime-inst", "sad-insts", "wavefrontsize64"],
         "backend_features": ["atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "flat-address-space", "fp64", "gds"],
+        "no_fold_reason": None,
+        "no_fold_source": None,
     },
     "gfx705": {
         "kind": "igpu",
@@ -351,6 +367,8 @@ PROCESSORS = {
         "lds_granule": 512,
         "features": ["atomic-fmin-fmax-global-f32", "atomic-fmin-fmax-global-f64", "ci-insts", "cube-insts", "cvt-pknorm-vop2-insts", "gws", "image-insts", "lerp-inst", "mqsad-insts", "mqsad-pk-insts", "msad-insts", "qsad-insts", "s-memtime-inst", "sad-insts", "wavefrontsize64"],
         "backend_features": ["atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "flat-address-space", "fp64", "gds"],
+        "no_fold_reason": None,
+        "no_fold_source": None,
     },
     "gfx801": {
         "kind": "igpu",
@@ -386,6 +404,8 @@ PROCESSORS = {
         "lds_granule": 512,
         "features": ["16-bit-insts", "ci-insts", "cube-insts", "cvt-pknorm-vop2-insts", "dpp", "gfx8-insts", "gws", "image-insts", "lerp-inst", "mqsad-insts", "mqsad-pk-insts", "msad-insts", "qsad-insts", "s-memrealtime", "s-memtime-inst", "sad-insts", "wavefrontsize64"],
         "backend_features": ["flat-address-space", "fp64", "gds", "sdwa"],
+        "no_fold_reason": None,
+        "no_fold_source": None,
     },
     "gfx802": {
         "kind": "dgpu",
@@ -421,6 +441,8 @@ PROCESSORS = {
         "lds_granule": 512,
         "features": ["16-bit-insts", "ci-insts", "cube-insts", "cvt-pknorm-vop2-insts", "dpp", "gfx8-insts", "gws", "image-insts", "lerp-inst", "mqsad-insts", "mqsad-pk-insts", "msad-insts", "qsad-insts", "s-memrealtime", "s-memtime-inst", "sad-insts", "wavefrontsize64"],
         "backend_features": ["flat-address-space", "fp64", "gds", "sdwa"],
+        "no_fold_reason": None,
+        "no_fold_source": None,
     },
     "gfx803": {
         "kind": "dgpu",
@@ -456,6 +478,8 @@ PROCESSORS = {
         "lds_granule": 512,
         "features": ["16-bit-insts", "ci-insts", "cube-insts", "cvt-pknorm-vop2-insts", "dpp", "gfx8-insts", "gws", "image-insts", "lerp-inst", "mqsad-insts", "mqsad-pk-insts", "msad-insts", "qsad-insts", "s-memrealtime", "s-memtime-inst", "sad-insts", "wavefrontsize64"],
         "backend_features": ["flat-address-space", "fp64", "gds", "sdwa"],
+        "no_fold_reason": None,
+        "no_fold_source": None,
     },
     "gfx805": {
         "kind": "dgpu",
@@ -491,6 +515,8 @@ PROCESSORS = {
         "lds_granule": 512,
         "features": ["16-bit-insts", "ci-insts", "cube-insts", "cvt-pknorm-vop2-insts", "dpp", "gfx8-insts", "gws", "image-insts", "lerp-inst", "mqsad-insts", "mqsad-pk-insts", "msad-insts", "qsad-insts", "s-memrealtime", "s-memtime-inst", "sad-insts", "wavefrontsize64"],
         "backend_features": ["flat-address-space", "fp64", "gds", "sdwa"],
+        "no_fold_reason": None,
+        "no_fold_source": None,
     },
     "gfx810": {
         "kind": "igpu",
@@ -526,6 +552,8 @@ PROCESSORS = {
         "lds_granule": 512,
         "features": ["16-bit-insts", "ci-insts", "cube-insts", "cvt-pknorm-vop2-insts", "dpp", "gfx8-insts", "gws", "image-insts", "lerp-inst", "mqsad-insts", "mqsad-pk-insts", "msad-insts", "qsad-insts", "s-memrealtime", "s-memtime-inst", "sad-insts", "wavefrontsize64"],
         "backend_features": ["flat-address-space", "fp64", "gds", "sdwa"],
+        "no_fold_reason": None,
+        "no_fold_source": None,
     },
     "gfx9-generic": {
         "kind": "generic",
@@ -561,6 +589,8 @@ PROCESSORS = {
         "lds_granule": 512,
         "features": ["16-bit-insts", "ci-insts", "cube-insts", "cvt-pknorm-vop2-insts", "dpp", "flat-global-insts", "gfx8-insts", "gfx9-insts", "gws", "image-insts", "lerp-inst", "mqsad-insts", "mqsad-pk-insts", "msad-insts", "qsad-insts", "s-memrealtime", "s-memtime-inst", "sad-insts", "vmem-to-lds-load-insts", "wavefrontsize64"],
         "backend_features": ["cvt-norm-insts", "flat-address-space", "flat-scratch-insts", "fp64", "gds", "scalar-atomics", "sdwa", "vop3p"],
+        "no_fold_reason": None,
+        "no_fold_source": None,
     },
     "gfx900": {
         "kind": "dgpu",
@@ -596,6 +626,8 @@ PROCESSORS = {
         "lds_granule": 512,
         "features": ["16-bit-insts", "ci-insts", "cube-insts", "cvt-pknorm-vop2-insts", "dpp", "flat-global-insts", "gfx8-insts", "gfx9-insts", "gws", "image-insts", "lerp-inst", "mqsad-insts", "mqsad-pk-insts", "msad-insts", "qsad-insts", "s-memrealtime", "s-memtime-inst", "sad-insts", "vmem-to-lds-load-insts", "wavefrontsize64"],
         "backend_features": ["cvt-norm-insts", "flat-address-space", "flat-scratch-insts", "fp64", "gds", "mad-mix-insts", "scalar-atomics", "sdwa", "vop3p"],
+        "no_fold_reason": None,
+        "no_fold_source": None,
     },
     "gfx902": {
         "kind": "igpu",
@@ -631,6 +663,8 @@ PROCESSORS = {
         "lds_granule": 512,
         "features": ["16-bit-insts", "ci-insts", "cube-insts", "cvt-pknorm-vop2-insts", "dpp", "flat-global-insts", "gfx8-insts", "gfx9-insts", "gws", "image-insts", "lerp-inst", "mqsad-insts", "mqsad-pk-insts", "msad-insts", "qsad-insts", "s-memrealtime", "s-memtime-inst", "sad-insts", "vmem-to-lds-load-insts", "wavefrontsize64"],
         "backend_features": ["cvt-norm-insts", "flat-address-space", "flat-scratch-insts", "fp64", "gds", "mad-mix-insts", "scalar-atomics", "sdwa", "vop3p"],
+        "no_fold_reason": None,
+        "no_fold_source": None,
     },
     "gfx904": {
         "kind": "dgpu",
@@ -666,6 +700,8 @@ PROCESSORS = {
         "lds_granule": 512,
         "features": ["16-bit-insts", "ci-insts", "cube-insts", "cvt-pknorm-vop2-insts", "dpp", "flat-global-insts", "gfx8-insts", "gfx9-insts", "gws", "image-insts", "lerp-inst", "mqsad-insts", "mqsad-pk-insts", "msad-insts", "qsad-insts", "s-memrealtime", "s-memtime-inst", "sad-insts", "vmem-to-lds-load-insts", "wavefrontsize64"],
         "backend_features": ["cvt-norm-insts", "flat-address-space", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "scalar-atomics", "sdwa", "vop3p"],
+        "no_fold_reason": None,
+        "no_fold_source": None,
     },
     "gfx906": {
         "kind": "dgpu",
@@ -701,6 +737,8 @@ PROCESSORS = {
         "lds_granule": 512,
         "features": ["16-bit-insts", "ci-insts", "cube-insts", "cvt-pknorm-vop2-insts", "dl-insts", "dot1-insts", "dot10-insts", "dot2-insts", "dot7-insts", "dpp", "flat-global-insts", "gfx8-insts", "gfx9-insts", "gws", "image-insts", "lerp-inst", "mqsad-insts", "mqsad-pk-insts", "msad-insts", "qsad-insts", "s-memrealtime", "s-memtime-inst", "sad-insts", "vmem-to-lds-load-insts", "wavefrontsize64"],
         "backend_features": ["cvt-norm-insts", "flat-address-space", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "scalar-atomics", "sdwa", "vop3p"],
+        "no_fold_reason": "gfx9-generic uses 16-bit loads that keep a register's other half, and with ECC on this GPU does not keep it",
+        "no_fold_source": "d16PreservesUnusedBits in LLVM's GCNSubtarget.h",
     },
     "gfx908": {
         "kind": "dcgpu",
@@ -736,6 +774,8 @@ PROCESSORS = {
         "lds_granule": 512,
         "features": ["16-bit-insts", "ci-insts", "cube-insts", "cvt-pknorm-vop2-insts", "dl-insts", "dot1-insts", "dot10-insts", "dot2-insts", "dot3-insts", "dot4-insts", "dot5-insts", "dot6-insts", "dot7-insts", "dpp", "flat-global-insts", "gfx8-insts", "gfx9-insts", "gws", "image-insts", "lerp-inst", "mai-insts", "mqsad-insts", "mqsad-pk-insts", "msad-insts", "qsad-insts", "s-memrealtime", "s-memtime-inst", "sad-insts", "vmem-to-lds-load-insts", "wavefrontsize64"],
         "backend_features": ["atomic-fadd-no-rtn-insts", "cvt-norm-insts", "flat-address-space", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "scalar-atomics", "sdwa", "vop3p"],
+        "no_fold_reason": None,
+        "no_fold_source": None,
     },
     "gfx909": {
         "kind": "igpu",
@@ -771,6 +811,8 @@ PROCESSORS = {
         "lds_granule": 512,
         "features": ["16-bit-insts", "ci-insts", "cube-insts", "cvt-pknorm-vop2-insts", "dpp", "flat-global-insts", "gfx8-insts", "gfx9-insts", "gws", "image-insts", "lerp-inst", "mqsad-insts", "mqsad-pk-insts", "msad-insts", "qsad-insts", "s-memrealtime", "s-memtime-inst", "sad-insts", "vmem-to-lds-load-insts", "wavefrontsize64"],
         "backend_features": ["cvt-norm-insts", "flat-address-space", "flat-scratch-insts", "fp64", "gds", "mad-mix-insts", "scalar-atomics", "sdwa", "vop3p"],
+        "no_fold_reason": None,
+        "no_fold_source": None,
     },
     "gfx90a": {
         "kind": "dcgpu",
@@ -806,6 +848,8 @@ PROCESSORS = {
         "lds_granule": 512,
         "features": ["16-bit-insts", "atomic-buffer-global-pk-add-f16-insts", "atomic-fadd-rtn-insts", "atomic-fmin-fmax-global-f64", "ci-insts", "cube-insts", "cvt-pknorm-vop2-insts", "dl-insts", "dot1-insts", "dot10-insts", "dot2-insts", "dot3-insts", "dot4-insts", "dot5-insts", "dot6-insts", "dot7-insts", "dpp", "flat-global-insts", "gfx8-insts", "gfx9-insts", "gfx90a-insts", "gws", "image-insts", "lerp-inst", "mai-insts", "mqsad-insts", "mqsad-pk-insts", "msad-insts", "qsad-insts", "s-memrealtime", "s-memtime-inst", "sad-insts", "vmem-to-lds-load-insts", "wavefrontsize64"],
         "backend_features": ["atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f64", "cvt-norm-insts", "dpp-64bit", "flat-address-space", "flat-buffer-global-fadd-f64-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "kernarg-preload", "packed-fp32-ops", "scalar-atomics", "sdwa", "vop3p"],
+        "no_fold_reason": None,
+        "no_fold_source": None,
     },
     "gfx90c": {
         "kind": "igpu",
@@ -841,6 +885,8 @@ PROCESSORS = {
         "lds_granule": 512,
         "features": ["16-bit-insts", "ci-insts", "cube-insts", "cvt-pknorm-vop2-insts", "dpp", "flat-global-insts", "gfx8-insts", "gfx9-insts", "gws", "image-insts", "lerp-inst", "mqsad-insts", "mqsad-pk-insts", "msad-insts", "qsad-insts", "s-memrealtime", "s-memtime-inst", "sad-insts", "vmem-to-lds-load-insts", "wavefrontsize64"],
         "backend_features": ["cvt-norm-insts", "flat-address-space", "flat-scratch-insts", "fp64", "gds", "mad-mix-insts", "scalar-atomics", "sdwa", "vop3p"],
+        "no_fold_reason": None,
+        "no_fold_source": None,
     },
     "gfx9-4-generic": {
         "kind": "generic",
@@ -876,6 +922,8 @@ PROCESSORS = {
         "lds_granule": 512,
         "features": ["16-bit-insts", "atomic-buffer-global-pk-add-f16-insts", "atomic-ds-pk-add-16-insts", "atomic-fadd-rtn-insts", "atomic-flat-pk-add-16-insts", "atomic-fmin-fmax-global-f64", "atomic-global-pk-add-bf16-inst", "ci-insts", "cube-insts", "cvt-pknorm-vop2-insts", "dl-insts", "dot1-insts", "dot10-insts", "dot2-insts", "dot3-insts", "dot4-insts", "dot5-insts", "dot6-insts", "dot7-insts", "dpp", "flat-global-insts", "gfx8-insts", "gfx9-insts", "gfx90a-insts", "gfx940-insts", "gws", "lerp-inst", "mai-insts", "mqsad-insts", "mqsad-pk-insts", "msad-insts", "qsad-insts", "s-memrealtime", "s-memtime-inst", "sad-insts", "vmem-to-lds-load-insts", "wavefrontsize64"],
         "backend_features": ["architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f64", "cvt-norm-insts", "dpp-64bit", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-buffer-global-fadd-f64-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "kernarg-preload", "packed-fp32-ops", "scalar-atomics", "sdwa", "vop3p"],
+        "no_fold_reason": None,
+        "no_fold_source": None,
     },
     "gfx940": {
         "kind": "dcgpu",
@@ -911,6 +959,8 @@ PROCESSORS = {
         "lds_granule": 512,
         "features": ["16-bit-insts", "atomic-buffer-global-pk-add-f16-insts", "atomic-ds-pk-add-16-insts", "atomic-fadd-rtn-insts", "atomic-flat-pk-add-16-insts", "atomic-fmin-fmax-global-f64", "atomic-global-pk-add-bf16-inst", "ci-insts", "cube-insts", "cvt-pknorm-vop2-insts", "dl-insts", "dot1-insts", "dot10-insts", "dot2-insts", "dot3-insts", "dot4-insts", "dot5-insts", "dot6-insts", "dot7-insts", "dpp", "flat-global-insts", "fp8-conversion-insts", "fp8-insts", "gfx8-insts", "gfx9-insts", "gfx90a-insts", "gfx940-insts", "gws", "lerp-inst", "mai-insts", "mqsad-insts", "mqsad-pk-insts", "msad-insts", "qsad-insts", "s-memrealtime", "s-memtime-inst", "sad-insts", "vmem-to-lds-load-insts", "wavefrontsize64", "xf32-insts"],
         "backend_features": ["architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f64", "cvt-norm-insts", "dpp-64bit", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-buffer-global-fadd-f64-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "kernarg-preload", "packed-fp32-ops", "scalar-atomics", "sdwa", "vop3p"],
+        "no_fold_reason": None,
+        "no_fold_source": None,
     },
     "gfx941": {
         "kind": "dcgpu",
@@ -946,6 +996,8 @@ PROCESSORS = {
         "lds_granule": 512,
         "features": ["16-bit-insts", "atomic-buffer-global-pk-add-f16-insts", "atomic-ds-pk-add-16-insts", "atomic-fadd-rtn-insts", "atomic-flat-pk-add-16-insts", "atomic-fmin-fmax-global-f64", "atomic-global-pk-add-bf16-inst", "ci-insts", "cube-insts", "cvt-pknorm-vop2-insts", "dl-insts", "dot1-insts", "dot10-insts", "dot2-insts", "dot3-insts", "dot4-insts", "dot5-insts", "dot6-insts", "dot7-insts", "dpp", "flat-global-insts", "fp8-conversion-insts", "fp8-insts", "gfx8-insts", "gfx9-insts", "gfx90a-insts", "gfx940-insts", "gws", "lerp-inst", "mai-insts", "mqsad-insts", "mqsad-pk-insts", "msad-insts", "qsad-insts", "s-memrealtime", "s-memtime-inst", "sad-insts", "vmem-to-lds-load-insts", "wavefrontsize64", "xf32-insts"],
         "backend_features": ["architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f64", "cvt-norm-insts", "dpp-64bit", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-buffer-global-fadd-f64-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "kernarg-preload", "packed-fp32-ops", "scalar-atomics", "sdwa", "vop3p"],
+        "no_fold_reason": None,
+        "no_fold_source": None,
     },
     "gfx942": {
         "kind": "dcgpu",
@@ -981,6 +1033,8 @@ PROCESSORS = {
         "lds_granule": 512,
         "features": ["16-bit-insts", "atomic-buffer-global-pk-add-f16-insts", "atomic-ds-pk-add-16-insts", "atomic-fadd-rtn-insts", "atomic-flat-pk-add-16-insts", "atomic-fmin-fmax-global-f64", "atomic-global-pk-add-bf16-inst", "ci-insts", "cube-insts", "cvt-pknorm-vop2-insts", "dl-insts", "dot1-insts", "dot10-insts", "dot2-insts", "dot3-insts", "dot4-insts", "dot5-insts", "dot6-insts", "dot7-insts", "dpp", "flat-global-insts", "fp8-conversion-insts", "fp8-insts", "gfx8-insts", "gfx9-insts", "gfx90a-insts", "gfx940-insts", "gws", "lerp-inst", "mai-insts", "mqsad-insts", "mqsad-pk-insts", "msad-insts", "qsad-insts", "s-memrealtime", "s-memtime-inst", "sad-insts", "vmem-to-lds-load-insts", "wavefrontsize64", "xf32-insts"],
         "backend_features": ["architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f64", "cvt-norm-insts", "dpp-64bit", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-buffer-global-fadd-f64-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "kernarg-preload", "packed-fp32-ops", "scalar-atomics", "sdwa", "vop3p"],
+        "no_fold_reason": None,
+        "no_fold_source": None,
     },
     "gfx950": {
         "kind": "dcgpu",
@@ -1016,6 +1070,8 @@ PROCESSORS = {
         "lds_granule": 1280,
         "features": ["16-bit-insts", "ashr-pk-insts", "atomic-buffer-global-pk-add-f16-insts", "atomic-buffer-pk-add-bf16-inst", "atomic-ds-pk-add-16-insts", "atomic-fadd-rtn-insts", "atomic-flat-pk-add-16-insts", "atomic-fmin-fmax-global-f64", "atomic-global-pk-add-bf16-inst", "bf8-cvt-scale-insts", "bitop3-insts", "ci-insts", "cube-insts", "cvt-pknorm-vop2-insts", "dl-insts", "dot1-insts", "dot10-insts", "dot12-insts", "dot13-insts", "dot2-insts", "dot3-insts", "dot4-insts", "dot5-insts", "dot6-insts", "dot7-insts", "dpp", "f16bf16-to-fp6bf6-cvt-scale-insts", "f32-to-f16bf16-cvt-sr-insts", "flat-global-insts", "fp4-cvt-scale-insts", "fp6bf6-cvt-scale-insts", "fp8-conversion-insts", "fp8-cvt-scale-insts", "fp8-insts", "gfx8-insts", "gfx9-insts", "gfx90a-insts", "gfx940-insts", "gfx950-insts", "gws", "lerp-inst", "mai-insts", "mqsad-insts", "mqsad-pk-insts", "msad-insts", "permlane16-swap", "permlane32-swap", "prng-inst", "qsad-insts", "s-memrealtime", "s-memtime-inst", "sad-insts", "vmem-to-lds-load-insts", "wavefrontsize64"],
         "backend_features": ["architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f64", "cvt-norm-insts", "dpp-64bit", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-buffer-global-fadd-f64-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "kernarg-preload", "packed-fp32-ops", "scalar-atomics", "sdwa", "vop3p"],
+        "no_fold_reason": "gfx9-4-generic waits as long as gfx942 after an MFMA, and this GPU needs longer",
+        "no_fold_source": "checkMAIVALUHazards in LLVM's GCNHazardRecognizer.cpp",
     },
     "gfx10-1-generic": {
         "kind": "generic",
@@ -1051,6 +1107,8 @@ PROCESSORS = {
         "lds_granule": 512,
         "features": ["16-bit-insts", "atomic-fmin-fmax-global-f32", "atomic-fmin-fmax-global-f64", "ci-insts", "cube-insts", "cvt-pknorm-vop2-insts", "dl-insts", "dpp", "flat-global-insts", "gfx10-insts", "gfx8-insts", "gfx9-insts", "gws", "image-insts", "lerp-inst", "mqsad-insts", "mqsad-pk-insts", "msad-insts", "qsad-insts", "s-memrealtime", "s-memtime-inst", "sad-insts", "vmem-to-lds-load-insts", "wavefrontsize32"],
         "backend_features": ["atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "cvt-norm-insts", "dpp8", "flat-address-space", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "scalar-atomics", "sdwa", "vop3p"],
+        "no_fold_reason": None,
+        "no_fold_source": None,
     },
     "gfx1010": {
         "kind": "dgpu",
@@ -1086,6 +1144,8 @@ PROCESSORS = {
         "lds_granule": 512,
         "features": ["16-bit-insts", "atomic-fmin-fmax-global-f32", "atomic-fmin-fmax-global-f64", "ci-insts", "cube-insts", "cvt-pknorm-vop2-insts", "dl-insts", "dpp", "flat-global-insts", "gfx10-insts", "gfx8-insts", "gfx9-insts", "gws", "image-insts", "lerp-inst", "mqsad-insts", "mqsad-pk-insts", "msad-insts", "qsad-insts", "s-memrealtime", "s-memtime-inst", "sad-insts", "vmem-to-lds-load-insts", "wavefrontsize32"],
         "backend_features": ["atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "cvt-norm-insts", "dpp8", "flat-address-space", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "scalar-atomics", "sdwa", "vop3p"],
+        "no_fold_reason": None,
+        "no_fold_source": None,
     },
     "gfx1011": {
         "kind": "dgpu",
@@ -1121,6 +1181,8 @@ PROCESSORS = {
         "lds_granule": 512,
         "features": ["16-bit-insts", "atomic-fmin-fmax-global-f32", "atomic-fmin-fmax-global-f64", "ci-insts", "cube-insts", "cvt-pknorm-vop2-insts", "dl-insts", "dot1-insts", "dot10-insts", "dot2-insts", "dot5-insts", "dot6-insts", "dot7-insts", "dpp", "flat-global-insts", "gfx10-insts", "gfx8-insts", "gfx9-insts", "gws", "image-insts", "lerp-inst", "mqsad-insts", "mqsad-pk-insts", "msad-insts", "qsad-insts", "s-memrealtime", "s-memtime-inst", "sad-insts", "vmem-to-lds-load-insts", "wavefrontsize32"],
         "backend_features": ["atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "cvt-norm-insts", "dpp8", "flat-address-space", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "scalar-atomics", "sdwa", "vop3p"],
+        "no_fold_reason": None,
+        "no_fold_source": None,
     },
     "gfx1012": {
         "kind": "dgpu",
@@ -1156,6 +1218,8 @@ PROCESSORS = {
         "lds_granule": 512,
         "features": ["16-bit-insts", "atomic-fmin-fmax-global-f32", "atomic-fmin-fmax-global-f64", "ci-insts", "cube-insts", "cvt-pknorm-vop2-insts", "dl-insts", "dot1-insts", "dot10-insts", "dot2-insts", "dot5-insts", "dot6-insts", "dot7-insts", "dpp", "flat-global-insts", "gfx10-insts", "gfx8-insts", "gfx9-insts", "gws", "image-insts", "lerp-inst", "mqsad-insts", "mqsad-pk-insts", "msad-insts", "qsad-insts", "s-memrealtime", "s-memtime-inst", "sad-insts", "vmem-to-lds-load-insts", "wavefrontsize32"],
         "backend_features": ["atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "cvt-norm-insts", "dpp8", "flat-address-space", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "scalar-atomics", "sdwa", "vop3p"],
+        "no_fold_reason": None,
+        "no_fold_source": None,
     },
     "gfx1013": {
         "kind": "igpu",
@@ -1191,6 +1255,8 @@ PROCESSORS = {
         "lds_granule": 512,
         "features": ["16-bit-insts", "atomic-fmin-fmax-global-f32", "atomic-fmin-fmax-global-f64", "ci-insts", "cube-insts", "cvt-pknorm-vop2-insts", "dl-insts", "dpp", "flat-global-insts", "gfx10-insts", "gfx8-insts", "gfx9-insts", "gws", "image-insts", "lerp-inst", "mqsad-insts", "mqsad-pk-insts", "msad-insts", "qsad-insts", "s-memrealtime", "s-memtime-inst", "sad-insts", "vmem-to-lds-load-insts", "wavefrontsize32"],
         "backend_features": ["atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "cvt-norm-insts", "dpp8", "flat-address-space", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "gfx10_a-encoding", "scalar-atomics", "sdwa", "vop3p"],
+        "no_fold_reason": None,
+        "no_fold_source": None,
     },
     "gfx10-3-generic": {
         "kind": "generic",
@@ -1226,6 +1292,8 @@ PROCESSORS = {
         "lds_granule": 512,
         "features": ["16-bit-insts", "atomic-fmin-fmax-global-f32", "atomic-fmin-fmax-global-f64", "ci-insts", "cube-insts", "cvt-pknorm-vop2-insts", "dl-insts", "dot1-insts", "dot10-insts", "dot2-insts", "dot5-insts", "dot6-insts", "dot7-insts", "dpp", "flat-global-insts", "gfx10-3-insts", "gfx10-insts", "gfx8-insts", "gfx9-insts", "gws", "image-insts", "lerp-inst", "mqsad-insts", "mqsad-pk-insts", "msad-insts", "qsad-insts", "s-memrealtime", "s-memtime-inst", "sad-insts", "vmem-to-lds-load-insts", "wavefrontsize32"],
         "backend_features": ["atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "cvt-norm-insts", "dpp8", "flat-address-space", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "gfx10_a-encoding", "gfx10_b-encoding", "sdwa", "vop3p"],
+        "no_fold_reason": None,
+        "no_fold_source": None,
     },
     "gfx1030": {
         "kind": "dgpu",
@@ -1261,6 +1329,8 @@ PROCESSORS = {
         "lds_granule": 512,
         "features": ["16-bit-insts", "atomic-fmin-fmax-global-f32", "atomic-fmin-fmax-global-f64", "ci-insts", "cube-insts", "cvt-pknorm-vop2-insts", "dl-insts", "dot1-insts", "dot10-insts", "dot2-insts", "dot5-insts", "dot6-insts", "dot7-insts", "dpp", "flat-global-insts", "gfx10-3-insts", "gfx10-insts", "gfx8-insts", "gfx9-insts", "gws", "image-insts", "lerp-inst", "mqsad-insts", "mqsad-pk-insts", "msad-insts", "qsad-insts", "s-memrealtime", "s-memtime-inst", "sad-insts", "vmem-to-lds-load-insts", "wavefrontsize32"],
         "backend_features": ["atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "cvt-norm-insts", "dpp8", "flat-address-space", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "gfx10_a-encoding", "gfx10_b-encoding", "sdwa", "vop3p"],
+        "no_fold_reason": None,
+        "no_fold_source": None,
     },
     "gfx1031": {
         "kind": "dgpu",
@@ -1296,6 +1366,8 @@ PROCESSORS = {
         "lds_granule": 512,
         "features": ["16-bit-insts", "atomic-fmin-fmax-global-f32", "atomic-fmin-fmax-global-f64", "ci-insts", "cube-insts", "cvt-pknorm-vop2-insts", "dl-insts", "dot1-insts", "dot10-insts", "dot2-insts", "dot5-insts", "dot6-insts", "dot7-insts", "dpp", "flat-global-insts", "gfx10-3-insts", "gfx10-insts", "gfx8-insts", "gfx9-insts", "gws", "image-insts", "lerp-inst", "mqsad-insts", "mqsad-pk-insts", "msad-insts", "qsad-insts", "s-memrealtime", "s-memtime-inst", "sad-insts", "vmem-to-lds-load-insts", "wavefrontsize32"],
         "backend_features": ["atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "cvt-norm-insts", "dpp8", "flat-address-space", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "gfx10_a-encoding", "gfx10_b-encoding", "sdwa", "vop3p"],
+        "no_fold_reason": None,
+        "no_fold_source": None,
     },
     "gfx1032": {
         "kind": "dgpu",
@@ -1331,6 +1403,8 @@ PROCESSORS = {
         "lds_granule": 512,
         "features": ["16-bit-insts", "atomic-fmin-fmax-global-f32", "atomic-fmin-fmax-global-f64", "ci-insts", "cube-insts", "cvt-pknorm-vop2-insts", "dl-insts", "dot1-insts", "dot10-insts", "dot2-insts", "dot5-insts", "dot6-insts", "dot7-insts", "dpp", "flat-global-insts", "gfx10-3-insts", "gfx10-insts", "gfx8-insts", "gfx9-insts", "gws", "image-insts", "lerp-inst", "mqsad-insts", "mqsad-pk-insts", "msad-insts", "qsad-insts", "s-memrealtime", "s-memtime-inst", "sad-insts", "vmem-to-lds-load-insts", "wavefrontsize32"],
         "backend_features": ["atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "cvt-norm-insts", "dpp8", "flat-address-space", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "gfx10_a-encoding", "gfx10_b-encoding", "sdwa", "vop3p"],
+        "no_fold_reason": None,
+        "no_fold_source": None,
     },
     "gfx1033": {
         "kind": "igpu",
@@ -1366,6 +1440,8 @@ PROCESSORS = {
         "lds_granule": 512,
         "features": ["16-bit-insts", "atomic-fmin-fmax-global-f32", "atomic-fmin-fmax-global-f64", "ci-insts", "cube-insts", "cvt-pknorm-vop2-insts", "dl-insts", "dot1-insts", "dot10-insts", "dot2-insts", "dot5-insts", "dot6-insts", "dot7-insts", "dpp", "flat-global-insts", "gfx10-3-insts", "gfx10-insts", "gfx8-insts", "gfx9-insts", "gws", "image-insts", "lerp-inst", "mqsad-insts", "mqsad-pk-insts", "msad-insts", "qsad-insts", "s-memrealtime", "s-memtime-inst", "sad-insts", "vmem-to-lds-load-insts", "wavefrontsize32"],
         "backend_features": ["atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "cvt-norm-insts", "dpp8", "flat-address-space", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "gfx10_a-encoding", "gfx10_b-encoding", "sdwa", "vop3p"],
+        "no_fold_reason": None,
+        "no_fold_source": None,
     },
     "gfx1034": {
         "kind": "dgpu",
@@ -1401,6 +1477,8 @@ PROCESSORS = {
         "lds_granule": 512,
         "features": ["16-bit-insts", "atomic-fmin-fmax-global-f32", "atomic-fmin-fmax-global-f64", "ci-insts", "cube-insts", "cvt-pknorm-vop2-insts", "dl-insts", "dot1-insts", "dot10-insts", "dot2-insts", "dot5-insts", "dot6-insts", "dot7-insts", "dpp", "flat-global-insts", "gfx10-3-insts", "gfx10-insts", "gfx8-insts", "gfx9-insts", "gws", "image-insts", "lerp-inst", "mqsad-insts", "mqsad-pk-insts", "msad-insts", "qsad-insts", "s-memrealtime", "s-memtime-inst", "sad-insts", "vmem-to-lds-load-insts", "wavefrontsize32"],
         "backend_features": ["atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "cvt-norm-insts", "dpp8", "flat-address-space", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "gfx10_a-encoding", "gfx10_b-encoding", "sdwa", "vop3p"],
+        "no_fold_reason": None,
+        "no_fold_source": None,
     },
     "gfx1035": {
         "kind": "igpu",
@@ -1436,6 +1514,8 @@ PROCESSORS = {
         "lds_granule": 512,
         "features": ["16-bit-insts", "atomic-fmin-fmax-global-f32", "atomic-fmin-fmax-global-f64", "ci-insts", "cube-insts", "cvt-pknorm-vop2-insts", "dl-insts", "dot1-insts", "dot10-insts", "dot2-insts", "dot5-insts", "dot6-insts", "dot7-insts", "dpp", "flat-global-insts", "gfx10-3-insts", "gfx10-insts", "gfx8-insts", "gfx9-insts", "gws", "image-insts", "lerp-inst", "mqsad-insts", "mqsad-pk-insts", "msad-insts", "qsad-insts", "s-memrealtime", "s-memtime-inst", "sad-insts", "vmem-to-lds-load-insts", "wavefrontsize32"],
         "backend_features": ["atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "cvt-norm-insts", "dpp8", "flat-address-space", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "gfx10_a-encoding", "gfx10_b-encoding", "sdwa", "vop3p"],
+        "no_fold_reason": None,
+        "no_fold_source": None,
     },
     "gfx1036": {
         "kind": "igpu",
@@ -1471,6 +1551,8 @@ PROCESSORS = {
         "lds_granule": 512,
         "features": ["16-bit-insts", "atomic-fmin-fmax-global-f32", "atomic-fmin-fmax-global-f64", "ci-insts", "cube-insts", "cvt-pknorm-vop2-insts", "dl-insts", "dot1-insts", "dot10-insts", "dot2-insts", "dot5-insts", "dot6-insts", "dot7-insts", "dpp", "flat-global-insts", "gfx10-3-insts", "gfx10-insts", "gfx8-insts", "gfx9-insts", "gws", "image-insts", "lerp-inst", "mqsad-insts", "mqsad-pk-insts", "msad-insts", "qsad-insts", "s-memrealtime", "s-memtime-inst", "sad-insts", "vmem-to-lds-load-insts", "wavefrontsize32"],
         "backend_features": ["atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "cvt-norm-insts", "dpp8", "flat-address-space", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "gfx10_a-encoding", "gfx10_b-encoding", "sdwa", "vop3p"],
+        "no_fold_reason": None,
+        "no_fold_source": None,
     },
     "gfx11-generic": {
         "kind": "generic",
@@ -1506,6 +1588,8 @@ PROCESSORS = {
         "lds_granule": 512,
         "features": ["16-bit-insts", "atomic-fadd-rtn-insts", "atomic-fmin-fmax-global-f32", "ci-insts", "cube-insts", "cvt-pknorm-vop2-insts", "dl-insts", "dot10-insts", "dot12-insts", "dot5-insts", "dot7-insts", "dot8-insts", "dot9-insts", "dpp", "flat-global-insts", "gfx10-3-insts", "gfx10-insts", "gfx11-insts", "gfx8-insts", "gfx9-insts", "gws", "image-insts", "lerp-inst", "mqsad-insts", "mqsad-pk-insts", "msad-insts", "qsad-insts", "sad-insts", "wavefrontsize32", "wmma-256b-insts"],
         "backend_features": ["architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f32", "cvt-norm-insts", "dpp8", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "gfx10_a-encoding", "gfx10_b-encoding", "true16", "vop3p", "vopd"],
+        "no_fold_reason": None,
+        "no_fold_source": None,
     },
     "gfx1100": {
         "kind": "dgpu",
@@ -1541,6 +1625,8 @@ PROCESSORS = {
         "lds_granule": 512,
         "features": ["16-bit-insts", "atomic-fadd-rtn-insts", "atomic-fmin-fmax-global-f32", "ci-insts", "cube-insts", "cvt-pknorm-vop2-insts", "dl-insts", "dot10-insts", "dot12-insts", "dot5-insts", "dot7-insts", "dot8-insts", "dot9-insts", "dpp", "flat-global-insts", "gfx10-3-insts", "gfx10-insts", "gfx11-insts", "gfx8-insts", "gfx9-insts", "gws", "image-insts", "lerp-inst", "mqsad-insts", "mqsad-pk-insts", "msad-insts", "qsad-insts", "sad-insts", "wavefrontsize32", "wmma-256b-insts"],
         "backend_features": ["1536-physical-vgprs", "architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f32", "cvt-norm-insts", "dpp8", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "gfx10_a-encoding", "gfx10_b-encoding", "true16", "vop3p", "vopd"],
+        "no_fold_reason": None,
+        "no_fold_source": None,
     },
     "gfx1101": {
         "kind": "dgpu",
@@ -1576,6 +1662,8 @@ PROCESSORS = {
         "lds_granule": 512,
         "features": ["16-bit-insts", "atomic-fadd-rtn-insts", "atomic-fmin-fmax-global-f32", "ci-insts", "cube-insts", "cvt-pknorm-vop2-insts", "dl-insts", "dot10-insts", "dot12-insts", "dot5-insts", "dot7-insts", "dot8-insts", "dot9-insts", "dpp", "flat-global-insts", "gfx10-3-insts", "gfx10-insts", "gfx11-insts", "gfx8-insts", "gfx9-insts", "gws", "image-insts", "lerp-inst", "mqsad-insts", "mqsad-pk-insts", "msad-insts", "qsad-insts", "sad-insts", "wavefrontsize32", "wmma-256b-insts"],
         "backend_features": ["1536-physical-vgprs", "architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f32", "cvt-norm-insts", "dpp8", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "gfx10_a-encoding", "gfx10_b-encoding", "true16", "vop3p", "vopd"],
+        "no_fold_reason": None,
+        "no_fold_source": None,
     },
     "gfx1102": {
         "kind": "dgpu",
@@ -1611,6 +1699,8 @@ PROCESSORS = {
         "lds_granule": 512,
         "features": ["16-bit-insts", "atomic-fadd-rtn-insts", "atomic-fmin-fmax-global-f32", "ci-insts", "cube-insts", "cvt-pknorm-vop2-insts", "dl-insts", "dot10-insts", "dot12-insts", "dot5-insts", "dot7-insts", "dot8-insts", "dot9-insts", "dpp", "flat-global-insts", "gfx10-3-insts", "gfx10-insts", "gfx11-insts", "gfx8-insts", "gfx9-insts", "gws", "image-insts", "lerp-inst", "mqsad-insts", "mqsad-pk-insts", "msad-insts", "qsad-insts", "sad-insts", "wavefrontsize32", "wmma-256b-insts"],
         "backend_features": ["architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f32", "cvt-norm-insts", "dpp8", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "gfx10_a-encoding", "gfx10_b-encoding", "true16", "vop3p", "vopd"],
+        "no_fold_reason": None,
+        "no_fold_source": None,
     },
     "gfx1103": {
         "kind": "igpu",
@@ -1646,6 +1736,8 @@ PROCESSORS = {
         "lds_granule": 512,
         "features": ["16-bit-insts", "atomic-fadd-rtn-insts", "atomic-fmin-fmax-global-f32", "ci-insts", "cube-insts", "cvt-pknorm-vop2-insts", "dl-insts", "dot10-insts", "dot12-insts", "dot5-insts", "dot7-insts", "dot8-insts", "dot9-insts", "dpp", "flat-global-insts", "gfx10-3-insts", "gfx10-insts", "gfx11-insts", "gfx8-insts", "gfx9-insts", "gws", "image-insts", "lerp-inst", "mqsad-insts", "mqsad-pk-insts", "msad-insts", "qsad-insts", "sad-insts", "wavefrontsize32", "wmma-256b-insts"],
         "backend_features": ["architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f32", "cvt-norm-insts", "dpp8", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "gfx10_a-encoding", "gfx10_b-encoding", "true16", "vop3p", "vopd"],
+        "no_fold_reason": None,
+        "no_fold_source": None,
     },
     "gfx1150": {
         "kind": "igpu",
@@ -1681,6 +1773,8 @@ PROCESSORS = {
         "lds_granule": 512,
         "features": ["16-bit-insts", "atomic-fadd-rtn-insts", "atomic-fmin-fmax-global-f32", "ci-insts", "cube-insts", "cvt-pknorm-vop2-insts", "dl-insts", "dot10-insts", "dot12-insts", "dot5-insts", "dot7-insts", "dot8-insts", "dot9-insts", "dpp", "flat-global-insts", "gfx10-3-insts", "gfx10-insts", "gfx11-insts", "gfx8-insts", "gfx9-insts", "gws", "image-insts", "lerp-inst", "mqsad-insts", "mqsad-pk-insts", "msad-insts", "qsad-insts", "sad-insts", "wavefrontsize32", "wmma-256b-insts"],
         "backend_features": ["architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f32", "cvt-norm-insts", "dpp-src1-sgpr", "dpp8", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "gfx10_a-encoding", "gfx10_b-encoding", "salu-float", "true16", "vop3p", "vopd"],
+        "no_fold_reason": None,
+        "no_fold_source": None,
     },
     "gfx1151": {
         "kind": "igpu",
@@ -1716,6 +1810,8 @@ PROCESSORS = {
         "lds_granule": 512,
         "features": ["16-bit-insts", "atomic-fadd-rtn-insts", "atomic-fmin-fmax-global-f32", "ci-insts", "cube-insts", "cvt-pknorm-vop2-insts", "dl-insts", "dot10-insts", "dot12-insts", "dot5-insts", "dot7-insts", "dot8-insts", "dot9-insts", "dpp", "flat-global-insts", "gfx10-3-insts", "gfx10-insts", "gfx11-insts", "gfx8-insts", "gfx9-insts", "gws", "image-insts", "lerp-inst", "mqsad-insts", "mqsad-pk-insts", "msad-insts", "qsad-insts", "sad-insts", "wavefrontsize32", "wmma-256b-insts"],
         "backend_features": ["1536-physical-vgprs", "architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f32", "cvt-norm-insts", "dpp-src1-sgpr", "dpp8", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "gfx10_a-encoding", "gfx10_b-encoding", "salu-float", "true16", "vop3p", "vopd"],
+        "no_fold_reason": None,
+        "no_fold_source": None,
     },
     "gfx1152": {
         "kind": "igpu",
@@ -1751,6 +1847,8 @@ PROCESSORS = {
         "lds_granule": 512,
         "features": ["16-bit-insts", "atomic-fadd-rtn-insts", "atomic-fmin-fmax-global-f32", "ci-insts", "cube-insts", "cvt-pknorm-vop2-insts", "dl-insts", "dot10-insts", "dot12-insts", "dot5-insts", "dot7-insts", "dot8-insts", "dot9-insts", "dpp", "flat-global-insts", "gfx10-3-insts", "gfx10-insts", "gfx11-insts", "gfx8-insts", "gfx9-insts", "gws", "image-insts", "lerp-inst", "mqsad-insts", "mqsad-pk-insts", "msad-insts", "qsad-insts", "sad-insts", "wavefrontsize32", "wmma-256b-insts"],
         "backend_features": ["architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f32", "cvt-norm-insts", "dpp-src1-sgpr", "dpp8", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "gfx10_a-encoding", "gfx10_b-encoding", "salu-float", "true16", "vop3p", "vopd"],
+        "no_fold_reason": None,
+        "no_fold_source": None,
     },
     "gfx1153": {
         "kind": "igpu",
@@ -1786,6 +1884,8 @@ PROCESSORS = {
         "lds_granule": 512,
         "features": ["16-bit-insts", "atomic-fadd-rtn-insts", "atomic-fmin-fmax-global-f32", "ci-insts", "cube-insts", "cvt-pknorm-vop2-insts", "dl-insts", "dot10-insts", "dot12-insts", "dot5-insts", "dot7-insts", "dot8-insts", "dot9-insts", "dpp", "flat-global-insts", "gfx10-3-insts", "gfx10-insts", "gfx11-insts", "gfx8-insts", "gfx9-insts", "gws", "image-insts", "lerp-inst", "mqsad-insts", "mqsad-pk-insts", "msad-insts", "qsad-insts", "sad-insts", "wavefrontsize32", "wmma-256b-insts"],
         "backend_features": ["architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f32", "cvt-norm-insts", "dpp-src1-sgpr", "dpp8", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "gfx10_a-encoding", "gfx10_b-encoding", "salu-float", "true16", "vop3p", "vopd"],
+        "no_fold_reason": None,
+        "no_fold_source": None,
     },
     "gfx1154": {
         "kind": "igpu",
@@ -1821,6 +1921,8 @@ PROCESSORS = {
         "lds_granule": 512,
         "features": ["16-bit-insts", "atomic-fadd-rtn-insts", "atomic-fmin-fmax-global-f32", "ci-insts", "cube-insts", "cvt-pknorm-vop2-insts", "dl-insts", "dot10-insts", "dot12-insts", "dot5-insts", "dot7-insts", "dot8-insts", "dot9-insts", "dpp", "flat-global-insts", "gfx10-3-insts", "gfx10-insts", "gfx11-insts", "gfx8-insts", "gfx9-insts", "gws", "image-insts", "lerp-inst", "mqsad-insts", "mqsad-pk-insts", "msad-insts", "qsad-insts", "sad-insts", "wavefrontsize32", "wmma-256b-insts"],
         "backend_features": ["architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f32", "cvt-norm-insts", "dpp-src1-sgpr", "dpp8", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "gfx10_a-encoding", "gfx10_b-encoding", "salu-float", "true16", "vop3p", "vopd"],
+        "no_fold_reason": None,
+        "no_fold_source": None,
     },
     "gfx11-7-generic": {
         "kind": "generic",
@@ -1856,6 +1958,8 @@ PROCESSORS = {
         "lds_granule": 512,
         "features": ["16-bit-insts", "atomic-fadd-rtn-insts", "atomic-fmin-fmax-global-f32", "ci-insts", "cube-insts", "cvt-pknorm-vop2-insts", "dl-insts", "dot10-insts", "dot11-insts", "dot12-insts", "dot7-insts", "dot8-insts", "dot9-insts", "dpp", "flat-global-insts", "fp8-conversion-insts", "gfx10-3-insts", "gfx10-insts", "gfx11-insts", "gfx8-insts", "gfx9-insts", "gws", "image-insts", "lerp-inst", "mqsad-insts", "mqsad-pk-insts", "msad-insts", "qsad-insts", "sad-insts", "swmmac-gfx1200-insts", "wavefrontsize32", "wmma-128b-insts"],
         "backend_features": ["architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f32", "cvt-norm-insts", "dpp-src1-sgpr", "dpp8", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "gfx10_a-encoding", "gfx10_b-encoding", "gfx11-7-insts", "salu-float", "true16", "vop3p", "vopd"],
+        "no_fold_reason": None,
+        "no_fold_source": None,
     },
     "gfx1170": {
         "kind": "igpu",
@@ -1891,6 +1995,8 @@ PROCESSORS = {
         "lds_granule": 512,
         "features": ["16-bit-insts", "atomic-fadd-rtn-insts", "atomic-fmin-fmax-global-f32", "ci-insts", "cube-insts", "cvt-pknorm-vop2-insts", "dl-insts", "dot10-insts", "dot11-insts", "dot12-insts", "dot7-insts", "dot8-insts", "dot9-insts", "dpp", "flat-global-insts", "fp8-conversion-insts", "gfx10-3-insts", "gfx10-insts", "gfx11-insts", "gfx8-insts", "gfx9-insts", "gws", "image-insts", "lerp-inst", "mqsad-insts", "mqsad-pk-insts", "msad-insts", "qsad-insts", "sad-insts", "swmmac-gfx1200-insts", "wavefrontsize32", "wmma-128b-insts"],
         "backend_features": ["architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f32", "cvt-norm-insts", "dpp-src1-sgpr", "dpp8", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "gfx10_a-encoding", "gfx10_b-encoding", "gfx11-7-insts", "salu-float", "true16", "vop3p", "vopd"],
+        "no_fold_reason": None,
+        "no_fold_source": None,
     },
     "gfx1171": {
         "kind": "igpu",
@@ -1926,6 +2032,8 @@ PROCESSORS = {
         "lds_granule": 512,
         "features": ["16-bit-insts", "atomic-fadd-rtn-insts", "atomic-fmin-fmax-global-f32", "ci-insts", "cube-insts", "cvt-pknorm-vop2-insts", "dl-insts", "dot10-insts", "dot11-insts", "dot12-insts", "dot7-insts", "dot8-insts", "dot9-insts", "dpp", "flat-global-insts", "fp8-conversion-insts", "gfx10-3-insts", "gfx10-insts", "gfx11-insts", "gfx8-insts", "gfx9-insts", "gws", "image-insts", "lerp-inst", "mqsad-insts", "mqsad-pk-insts", "msad-insts", "qsad-insts", "sad-insts", "swmmac-gfx1200-insts", "wavefrontsize32", "wmma-128b-insts"],
         "backend_features": ["architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f32", "cvt-norm-insts", "dpp-src1-sgpr", "dpp8", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "gfx10_a-encoding", "gfx10_b-encoding", "gfx11-7-insts", "salu-float", "true16", "vop3p", "vopd"],
+        "no_fold_reason": None,
+        "no_fold_source": None,
     },
     "gfx1172": {
         "kind": "igpu",
@@ -1961,6 +2069,8 @@ PROCESSORS = {
         "lds_granule": 512,
         "features": ["16-bit-insts", "atomic-fadd-rtn-insts", "atomic-fmin-fmax-global-f32", "ci-insts", "cube-insts", "cvt-pknorm-vop2-insts", "dl-insts", "dot10-insts", "dot11-insts", "dot12-insts", "dot7-insts", "dot8-insts", "dot9-insts", "dpp", "flat-global-insts", "fp8-conversion-insts", "gfx10-3-insts", "gfx10-insts", "gfx11-insts", "gfx8-insts", "gfx9-insts", "gws", "image-insts", "lerp-inst", "mqsad-insts", "mqsad-pk-insts", "msad-insts", "qsad-insts", "sad-insts", "swmmac-gfx1200-insts", "wavefrontsize32", "wmma-128b-insts"],
         "backend_features": ["architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f32", "cvt-norm-insts", "dpp-src1-sgpr", "dpp8", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "gfx10_a-encoding", "gfx10_b-encoding", "gfx11-7-insts", "salu-float", "true16", "vop3p", "vopd"],
+        "no_fold_reason": None,
+        "no_fold_source": None,
     },
     "gfx12-generic": {
         "kind": "generic",
@@ -1996,6 +2106,8 @@ PROCESSORS = {
         "lds_granule": 512,
         "features": ["16-bit-insts", "atomic-buffer-global-pk-add-f16-insts", "atomic-buffer-pk-add-bf16-inst", "atomic-ds-pk-add-16-insts", "atomic-fadd-rtn-insts", "atomic-flat-pk-add-16-insts", "atomic-fmin-fmax-global-f32", "atomic-global-pk-add-bf16-inst", "ci-insts", "cube-insts", "cvt-pknorm-vop2-insts", "dl-insts", "dot10-insts", "dot11-insts", "dot12-insts", "dot7-insts", "dot8-insts", "dot9-insts", "dpp", "flat-global-insts", "fp8-conversion-insts", "gfx10-3-insts", "gfx10-insts", "gfx11-insts", "gfx12-insts", "gfx8-insts", "gfx9-insts", "image-insts", "lerp-inst", "mqsad-insts", "mqsad-pk-insts", "msad-insts", "qsad-insts", "sad-insts", "swmmac-gfx1200-insts", "wavefrontsize32", "wmma-128b-insts"],
         "backend_features": ["1536-physical-vgprs", "architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f32", "bvh-dual-bvh-8-insts", "cvt-norm-insts", "dpp-src1-sgpr", "dpp8", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "gfx10_a-encoding", "gfx10_b-encoding", "salu-float", "true16", "vop3p", "vopd"],
+        "no_fold_reason": None,
+        "no_fold_source": None,
     },
     "gfx1200": {
         "kind": "dgpu",
@@ -2031,6 +2143,8 @@ PROCESSORS = {
         "lds_granule": 512,
         "features": ["16-bit-insts", "atomic-buffer-global-pk-add-f16-insts", "atomic-buffer-pk-add-bf16-inst", "atomic-ds-pk-add-16-insts", "atomic-fadd-rtn-insts", "atomic-flat-pk-add-16-insts", "atomic-fmin-fmax-global-f32", "atomic-global-pk-add-bf16-inst", "ci-insts", "cube-insts", "cvt-pknorm-vop2-insts", "dl-insts", "dot10-insts", "dot11-insts", "dot12-insts", "dot7-insts", "dot8-insts", "dot9-insts", "dpp", "flat-global-insts", "fp8-conversion-insts", "gfx10-3-insts", "gfx10-insts", "gfx11-insts", "gfx12-insts", "gfx8-insts", "gfx9-insts", "image-insts", "lerp-inst", "mqsad-insts", "mqsad-pk-insts", "msad-insts", "qsad-insts", "sad-insts", "swmmac-gfx1200-insts", "wavefrontsize32", "wmma-128b-insts"],
         "backend_features": ["1536-physical-vgprs", "architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f32", "bvh-dual-bvh-8-insts", "cvt-norm-insts", "dpp-src1-sgpr", "dpp8", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "gfx10_a-encoding", "gfx10_b-encoding", "salu-float", "true16", "vop3p", "vopd"],
+        "no_fold_reason": None,
+        "no_fold_source": None,
     },
     "gfx1201": {
         "kind": "dgpu",
@@ -2066,6 +2180,8 @@ PROCESSORS = {
         "lds_granule": 512,
         "features": ["16-bit-insts", "atomic-buffer-global-pk-add-f16-insts", "atomic-buffer-pk-add-bf16-inst", "atomic-ds-pk-add-16-insts", "atomic-fadd-rtn-insts", "atomic-flat-pk-add-16-insts", "atomic-fmin-fmax-global-f32", "atomic-global-pk-add-bf16-inst", "ci-insts", "cube-insts", "cvt-pknorm-vop2-insts", "dl-insts", "dot10-insts", "dot11-insts", "dot12-insts", "dot7-insts", "dot8-insts", "dot9-insts", "dpp", "flat-global-insts", "fp8-conversion-insts", "gfx10-3-insts", "gfx10-insts", "gfx11-insts", "gfx12-insts", "gfx8-insts", "gfx9-insts", "image-insts", "lerp-inst", "mqsad-insts", "mqsad-pk-insts", "msad-insts", "qsad-insts", "sad-insts", "swmmac-gfx1200-insts", "wavefrontsize32", "wmma-128b-insts"],
         "backend_features": ["1536-physical-vgprs", "architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f32", "bvh-dual-bvh-8-insts", "cvt-norm-insts", "dpp-src1-sgpr", "dpp8", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "gfx10_a-encoding", "gfx10_b-encoding", "salu-float", "true16", "vop3p", "vopd"],
+        "no_fold_reason": None,
+        "no_fold_source": None,
     },
     "gfx12-5-generic": {
         "kind": "generic",
@@ -2101,6 +2217,8 @@ PROCESSORS = {
         "lds_granule": 2048,
         "features": ["16-bit-insts", "add-min-max-insts", "ashr-pk-insts", "asynccnt", "atomic-buffer-global-pk-add-f16-insts", "atomic-buffer-pk-add-bf16-inst", "atomic-ds-pk-add-16-insts", "atomic-fadd-rtn-insts", "atomic-flat-pk-add-16-insts", "atomic-fmin-fmax-global-f32", "atomic-fmin-fmax-global-f64", "atomic-global-pk-add-bf16-inst", "bf16-cvt-insts", "bf16-pk-insts", "bf16-trans-insts", "bitop3-insts", "ci-insts", "clusters", "dl-insts", "dot7-insts", "dot8-insts", "dpp", "flat-global-insts", "fp8-conversion-insts", "fp8e5m3-insts", "gfx10-3-insts", "gfx10-insts", "gfx11-insts", "gfx12-insts", "gfx1250-insts", "gfx8-insts", "gfx9-insts", "mcast-load-insts", "permlane16-swap", "pk-add-min-max-insts", "prng-inst", "s-wakeup-barrier-inst", "setprio-inc-wg-inst", "tanh-insts", "tensor-cvt-lut-insts", "transpose-load-f4f6-insts", "vmem-pref-insts", "wavefrontsize32"],
         "backend_features": ["architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "dpp-src1-sgpr", "dpp8", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-buffer-global-fadd-f64-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "gfx10_a-encoding", "gfx10_b-encoding", "kernarg-preload", "packed-fp32-ops", "salu-float", "true16", "vop3p", "vopd"],
+        "no_fold_reason": None,
+        "no_fold_source": None,
     },
     "gfx1250": {
         "kind": "dcgpu",
@@ -2136,6 +2254,8 @@ PROCESSORS = {
         "lds_granule": 2048,
         "features": ["16-bit-insts", "add-min-max-insts", "ashr-pk-insts", "asynccnt", "atomic-buffer-global-pk-add-f16-insts", "atomic-buffer-pk-add-bf16-inst", "atomic-ds-pk-add-16-insts", "atomic-fadd-rtn-insts", "atomic-flat-pk-add-16-insts", "atomic-fmin-fmax-global-f32", "atomic-fmin-fmax-global-f64", "atomic-global-pk-add-bf16-inst", "bf16-cvt-insts", "bf16-pk-insts", "bf16-trans-insts", "bitop3-insts", "ci-insts", "clusters", "cube-insts", "cvt-pknorm-vop2-insts", "dl-insts", "dot7-insts", "dot8-insts", "dpp", "flat-global-insts", "fp8-conversion-insts", "fp8e5m3-insts", "gfx10-3-insts", "gfx10-insts", "gfx11-insts", "gfx12-insts", "gfx1250-insts", "gfx8-insts", "gfx9-insts", "lerp-inst", "mcast-load-insts", "mqsad-insts", "mqsad-pk-insts", "msad-insts", "permlane16-swap", "pk-add-min-max-insts", "prng-inst", "qsad-insts", "s-wakeup-barrier-inst", "sad-insts", "setprio-inc-wg-inst", "swmmac-gfx1200-insts", "swmmac-gfx1250-insts", "tanh-insts", "tensor-cvt-lut-insts", "transpose-load-f4f6-insts", "vmem-pref-insts", "wavefrontsize32"],
         "backend_features": ["architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "cvt-norm-insts", "dpp-src1-sgpr", "dpp8", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-buffer-global-fadd-f64-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "gfx10_a-encoding", "gfx10_b-encoding", "kernarg-preload", "packed-fp32-ops", "salu-float", "true16", "vop3p", "vopd"],
+        "no_fold_reason": None,
+        "no_fold_source": None,
     },
     "gfx1250-strict": {
         "kind": "dcgpu",
@@ -2171,6 +2291,8 @@ PROCESSORS = {
         "lds_granule": 2048,
         "features": ["16-bit-insts", "add-min-max-insts", "ashr-pk-insts", "asynccnt", "atomic-buffer-global-pk-add-f16-insts", "atomic-buffer-pk-add-bf16-inst", "atomic-ds-pk-add-16-insts", "atomic-fadd-rtn-insts", "atomic-flat-pk-add-16-insts", "atomic-fmin-fmax-global-f32", "atomic-fmin-fmax-global-f64", "atomic-global-pk-add-bf16-inst", "bf16-cvt-insts", "bf16-pk-insts", "bf16-trans-insts", "bitop3-insts", "ci-insts", "clusters", "cube-insts", "cvt-pknorm-vop2-insts", "dl-insts", "dot7-insts", "dot8-insts", "dpp", "flat-global-insts", "fp8-conversion-insts", "fp8e5m3-insts", "gfx10-3-insts", "gfx10-insts", "gfx11-insts", "gfx12-insts", "gfx1250-insts", "gfx8-insts", "gfx9-insts", "lerp-inst", "mcast-load-insts", "mqsad-insts", "mqsad-pk-insts", "msad-insts", "permlane16-swap", "pk-add-min-max-insts", "prng-inst", "qsad-insts", "s-wakeup-barrier-inst", "sad-insts", "setprio-inc-wg-inst", "swmmac-gfx1200-insts", "swmmac-gfx1250-insts", "tanh-insts", "tensor-cvt-lut-insts", "transpose-load-f4f6-insts", "vmem-pref-insts", "wavefrontsize32"],
         "backend_features": ["architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "cvt-norm-insts", "dpp-src1-sgpr", "dpp8", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-buffer-global-fadd-f64-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "gfx10_a-encoding", "gfx10_b-encoding", "kernarg-preload", "packed-fp32-ops", "salu-float", "true16", "vop3p", "vopd"],
+        "no_fold_reason": None,
+        "no_fold_source": None,
     },
     "gfx1251": {
         "kind": "dcgpu",
@@ -2206,6 +2328,8 @@ PROCESSORS = {
         "lds_granule": 2048,
         "features": ["16-bit-insts", "add-min-max-insts", "ashr-pk-insts", "asynccnt", "atomic-buffer-global-pk-add-f16-insts", "atomic-buffer-pk-add-bf16-inst", "atomic-ds-pk-add-16-insts", "atomic-fadd-rtn-insts", "atomic-flat-pk-add-16-insts", "atomic-fmin-fmax-global-f32", "atomic-fmin-fmax-global-f64", "atomic-global-pk-add-bf16-inst", "bf16-cvt-insts", "bf16-pk-insts", "bf16-trans-insts", "bitop3-insts", "ci-insts", "clusters", "cube-insts", "cvt-pknorm-vop2-insts", "dl-insts", "dot7-insts", "dot8-insts", "dpp", "flat-global-insts", "fp8-conversion-insts", "fp8e5m3-insts", "gfx10-3-insts", "gfx10-insts", "gfx11-insts", "gfx12-insts", "gfx1250-insts", "gfx1251-gemm-insts", "gfx8-insts", "gfx9-insts", "lerp-inst", "mcast-load-insts", "mqsad-insts", "mqsad-pk-insts", "msad-insts", "permlane16-swap", "pk-add-min-max-insts", "prng-inst", "qsad-insts", "s-wakeup-barrier-inst", "sad-insts", "setprio-inc-wg-inst", "swmmac-gfx1200-insts", "swmmac-gfx1250-insts", "tanh-insts", "tensor-cvt-lut-insts", "transpose-load-f4f6-insts", "vmem-pref-insts", "wavefrontsize32"],
         "backend_features": ["architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "cvt-norm-insts", "dpp-64bit", "dpp-src1-sgpr", "dpp8", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-buffer-global-fadd-f64-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "gfx10_a-encoding", "gfx10_b-encoding", "kernarg-preload", "packed-fp32-ops", "packed-fp64-ops", "packed-u64-ops", "salu-float", "true16", "vop3p", "vopd"],
+        "no_fold_reason": None,
+        "no_fold_source": None,
     },
     "gfx13-generic": {
         "kind": "generic",
@@ -2241,6 +2365,8 @@ PROCESSORS = {
         "lds_granule": 512,
         "features": ["16-bit-insts", "add-min-max-insts", "ashr-pk-insts", "asynccnt", "atomic-buffer-global-pk-add-f16-insts", "atomic-buffer-pk-add-bf16-inst", "atomic-ds-pk-add-16-insts", "atomic-fadd-rtn-insts", "atomic-flat-pk-add-16-insts", "atomic-fmin-fmax-global-f32", "atomic-fmin-fmax-global-f64", "atomic-global-pk-add-bf16-inst", "bf16-cvt-insts", "bf16-pk-insts", "bf16-trans-insts", "bitop3-insts", "ci-insts", "clusters", "cube-insts", "cvt-pknorm-vop2-insts", "dl-insts", "dot7-insts", "dot8-insts", "dpp", "flat-global-insts", "fp8-conversion-insts", "fp8e5m3-insts", "gfx10-3-insts", "gfx10-insts", "gfx11-insts", "gfx12-insts", "gfx1250-insts", "gfx8-insts", "gfx9-insts", "lerp-inst", "mcast-load-insts", "mqsad-insts", "mqsad-pk-insts", "msad-insts", "permlane16-swap", "pk-add-min-max-insts", "prng-inst", "qsad-insts", "s-wakeup-barrier-inst", "sad-insts", "setprio-inc-wg-inst", "tanh-insts", "tensor-cvt-lut-insts", "transpose-load-f4f6-insts", "vmem-pref-insts", "wavefrontsize32"],
         "backend_features": ["1536-physical-vgprs", "architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "cvt-norm-insts", "dpp-src1-sgpr", "dpp8", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "gfx10_a-encoding", "gfx10_b-encoding", "gfx13-insts", "salu-float", "true16", "vop3p", "vopd"],
+        "no_fold_reason": None,
+        "no_fold_source": None,
     },
     "gfx1310": {
         "kind": "dgpu",
@@ -2276,5 +2402,7 @@ PROCESSORS = {
         "lds_granule": 512,
         "features": ["16-bit-insts", "add-min-max-insts", "ashr-pk-insts", "asynccnt", "atomic-buffer-global-pk-add-f16-insts", "atomic-buffer-pk-add-bf16-inst", "atomic-ds-pk-add-16-insts", "atomic-fadd-rtn-insts", "atomic-flat-pk-add-16-insts", "atomic-fmin-fmax-global-f32", "atomic-fmin-fmax-global-f64", "atomic-global-pk-add-bf16-inst", "bf16-cvt-insts", "bf16-pk-insts", "bf16-trans-insts", "bitop3-insts", "ci-insts", "clusters", "cube-insts", "cvt-pknorm-vop2-insts", "dl-insts", "dot7-insts", "dot8-insts", "dpp", "flat-global-insts", "fp8-conversion-insts", "fp8e5m3-insts", "gfx10-3-insts", "gfx10-insts", "gfx11-insts", "gfx12-insts", "gfx1250-insts", "gfx8-insts", "gfx9-insts", "lerp-inst", "mcast-load-insts", "mqsad-insts", "mqsad-pk-insts", "msad-insts", "permlane16-swap", "pk-add-min-max-insts", "prng-inst", "qsad-insts", "s-wakeup-barrier-inst", "sad-insts", "setprio-inc-wg-inst", "tanh-insts", "tensor-cvt-lut-insts", "transpose-load-f4f6-insts", "vmem-pref-insts", "wavefrontsize32"],
         "backend_features": ["1536-physical-vgprs", "architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "cvt-norm-insts", "dpp-src1-sgpr", "dpp8", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "gfx10_a-encoding", "gfx10_b-encoding", "gfx13-insts", "salu-float", "true16", "vop3p", "vopd"],
+        "no_fold_reason": None,
+        "no_fold_source": None,
     },
 }

@@ -13,7 +13,7 @@ class Processor(NamedTuple):
     kind: str
     """`dgpu`, `igpu`, `dcgpu` (data centre) or `generic`."""
     generic: str | None
-    """The generic processor whose code also runs here."""
+    """The generic processor whose code a runtime also loads here."""
     aliases: tuple[str, ...]
     products: tuple[str, ...]
     generation: str
@@ -59,6 +59,10 @@ class Processor(NamedTuple):
     """Clang's default feature map, with the default wave size."""
     backend_features: frozenset[str]
     """Instruction sets that only LLVM's back end names."""
+    no_fold_reason: str | None
+    """Why this GPU gets its own code object although its generic lists it, or None."""
+    no_fold_source: str | None
+    """Where that is shown."""
 
     @property
     def is_generic(self) -> bool:

@@ -26,6 +26,7 @@ _KEYS: dict[str, Any] = {
     "backend_features": [_FEATURE_EDIT],
     "products": [_TEXT],
     "generation": _TEXT,
+    **dict.fromkeys(("no_fold_reason", "no_fold_source"), re.compile("[ -~]+")),
     "llvm_until": int,
     "isa_version": re.compile(r"[0-9]+\.[0-9]+\.[0-9]+"),
     "wave_sizes": [int],
@@ -45,6 +46,8 @@ def check_entry(name: str, entry: object) -> None:
             raise fault(name, f"unknown key `{key}`; docs/adding-a-gpu.md lists the keys")
         if not fits(value, _KEYS[key]):
             raise fault(name, f"`{key}` is {value!r}, and must be {describe(_KEYS[key])}")
+    if len({"no_fold_reason", "no_fold_source"} & entry.keys()) == 1:
+        raise fault(name, "`no_fold_reason` and `no_fold_source` go together; add the other")
     if entry.get("wave_sizes", [32]) not in ([32], [64], [32, 64]):
         raise fault(name, "`wave_sizes` must be [32], [64] or [32, 64]")
 

@@ -19,6 +19,8 @@ _OWN_DEFAULTS: dict[str, Any] = {
     "generic_version": 0,
     "subarch": None,
     "subarch_aliases": (),
+    "no_fold_reason": None,
+    "no_fold_source": None,
 }
 _OWN_REQUIRED = ("kind", "llvm_since", "isa_version", "elf_mach")
 _INHERITED_DEFAULTS: dict[str, Any] = {
