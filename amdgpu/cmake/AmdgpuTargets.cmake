@@ -3,9 +3,10 @@ amdgpu_expand_targets(<out> TARGETS <selector>... [POLICY generic|exact] [EXACT 
                       [ROCM <version>] [CODE_OBJECT_VERSION <variable>])
 
 Sets <out> to the code objects that serve a selection, in table order: a list for
-CMAKE_HIP_ARCHITECTURES or GPU_TARGETS. The GPUs of EXACT never fold into a generic. ROCM is the
-oldest release that must load the result, and <variable> is set to the -mcode-object-version that
-it needs. docs/selection.md explains all of these.
+CMAKE_HIP_ARCHITECTURES or GPU_TARGETS. POLICY is exact by default, because nothing here can check
+that a generic's code does what each GPU's own would. Under POLICY generic, the GPUs of EXACT still
+get their own code objects. ROCM is the oldest release that must load the result, and <variable> is
+set to the -mcode-object-version that it needs. docs/selection.md explains all of these.
 
 This file needs only target_map.cmake beside it.
 ]]
@@ -192,10 +193,8 @@ function(amdgpu_expand_targets out)
                         "[EXACT ...] [ROCM <version>] [CODE_OBJECT_VERSION <variable>])")
   endif()
   string(TOLOWER "${arg_POLICY}" policy)
-  # A policy may be in capitals, and the parser has then taken it for the keyword.
-  if("${ARGV};" MATCHES ";POLICY;EXACT;((TARGETS|EXACT|ROCM|CODE_OBJECT_VERSION);|$)")
-    set(policy exact)
-  elseif(NOT policy MATCHES "^(generic|exact)?$")
+  # The parser takes the EXACT of `POLICY EXACT` for the keyword, which leaves the same default.
+  if(NOT policy MATCHES "^(generic|exact)?$")
     _amdgpu_fail("${arg_POLICY}" "is no policy; use generic or exact")
   endif()
   include("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/target_map.cmake")
@@ -222,7 +221,7 @@ function(amdgpu_expand_targets out)
       set(untaken "${gpus_SETTINGS_NAMES}")
       list(REMOVE_ITEM untaken "" ${_AMDGPU_SETTINGS_${target}})
       if(target STREQUAL "" OR untaken OR gpu IN_LIST exact_gpus OR NOT target IN_LIST rocm_GENERICS
-         OR (policy STREQUAL "exact" AND NOT gpus_IS_GENERIC))
+         OR (NOT gpus_IS_GENERIC AND (_AMDGPU_NO_FOLD_${gpu} OR NOT policy STREQUAL "generic")))
         set(target "${gpu}")
       endif()
       list(APPEND planned "${target}${gpus_SETTINGS}")

@@ -70,6 +70,7 @@ set(_AMDGPU_SETTINGS_gfx904 xnack)
 
 set(_AMDGPU_PROCESSOR_gfx906 gfx906)
 set(_AMDGPU_GENERIC_gfx906 gfx9-generic)
+set(_AMDGPU_NO_FOLD_gfx906 TRUE)
 set(_AMDGPU_SETTINGS_gfx906 sramecc xnack)
 
 set(_AMDGPU_PROCESSOR_gfx908 gfx908)
@@ -96,6 +97,7 @@ set(_AMDGPU_SETTINGS_gfx942 sramecc xnack)
 
 set(_AMDGPU_PROCESSOR_gfx950 gfx950)
 set(_AMDGPU_GENERIC_gfx950 gfx9-4-generic)
+set(_AMDGPU_NO_FOLD_gfx950 TRUE)
 set(_AMDGPU_SETTINGS_gfx950 sramecc xnack)
 
 set(_AMDGPU_PROCESSOR_gfx10-1-generic gfx10-1-generic)

@@ -118,14 +118,30 @@ def test_a_generic_that_hip_misses(on, generic, gpu, release, status_since_7):
     assert (
         on("check", bundle({generic: code}), "--gpus", gpu, "--rocm", "7").status == status_since_7
     )
-    assert on("check", code, "--gpus", gpu, "--rocm", "6.4").out == f"{gpu}  yes  {generic}\n"
+    loose = on("check", code, "--gpus", gpu, "--rocm", "6.4")
+    assert loose.out.startswith(f"{gpu}  yes  {generic}")
+    assert "HIP" not in loose.out
+
+
+@pytest.mark.parametrize(
+    ("generic", "folds", "does_not"),
+    [("gfx9-generic", "gfx900", "gfx906"), ("gfx9-4-generic", "gfx942", "gfx950")],
+)
+def test_a_gpu_that_does_not_fold_gets_a_note_on_its_generic(on, generic, folds, does_not):
+    done = on("check", code_object(generic), "--gpus", f"{folds},{does_not}")
+    assert (done.status, done.lines[0]) == (0, f"{folds}  yes  {generic}")
+    assert done.lines[1].startswith(f"{does_not}  yes  {generic} (it may compute wrong results: ")
+    assert done.lines[1].endswith(f"build for {does_not} too)")
+    both = bundle({name: code_object(name) for name in (does_not, generic)})
+    assert on("check", both, "--gpus", does_not).lines == [f"{does_not}  yes  {does_not}"]
 
 
 def test_hip_finds_a_generic_under_a_whole_name(on):
     code = code_object("gfx9-generic")
     whole = {f"gfx906:sramecc{a}:xnack{b}": code for a in "+-" for b in "+-"}
     done = on("check", bundle(whole), "--gpus", "gfx906", "--rocm", "6.4")
-    assert done.lines == ["gfx906  yes  gfx9-generic"]
+    assert done.out.startswith("gfx906  yes  gfx9-generic")
+    assert "HIP" not in done.out
     assert "HIP 6.4 will not" in on("check", bundle({"gfx906": code}), "--gpus", "gfx906").out
 
 

@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+import amdgpu_targets as amd
 from tests.support import tool
 
 COMMANDS = [
@@ -25,11 +26,11 @@ COMMANDS = [
     ("args", "out"),
     [
         ("expand gfx1100 gfx90a", "gfx90a\ngfx11-generic"),
-        ("expand gfx1100 --format cmake gfx90a", "gfx90a;gfx11-generic"),
+        ("expand gfx11-generic --format cmake gfx90a", "gfx90a;gfx11-generic"),
         ("expand gfx101X-dgpu --policy EXACT --format=comma", "gfx1010,gfx1011,gfx1012"),
         ("expand --offload-arch=fiji --format offload-arch", "--offload-arch=gfx803"),
         ("expand dcgpu-all --requires fp8-insts --requires xf32-insts", "gfx942"),
-        ("expand gfx1200 gfx1201 --exact gfx1201 --format comma", "gfx12-generic,gfx1201"),
+        ("expand gfx1200 gfx1201 --exact gfx1201", "gfx12-generic\ngfx1201"),
         ("target-id amdgcn-amd-amdhsa-unknown-gfx90a:xnack+:sramecc-", "gfx90a:sramecc-:xnack+"),
     ],
 )
@@ -66,7 +67,7 @@ def test_expand_follows_a_real_compiler(cli):
 
 def test_expand_warns_of_what_clang_would_refuse(cli):
     args = ("expand", "--format", "offload-arch")
-    assert "cannot go into one clang command" in cli(*args, "gfx942,gfx950:xnack+").err
+    assert "cannot go into one clang command" in cli(*args, "gfx900,gfx902:xnack+").err
     assert "-mcode-object-version=6" in cli(*args, "gfx1100", "--clang", tool("clang-19")).err
 
 
@@ -83,8 +84,46 @@ def test_an_empty_plan_is_no(cli):
 
 
 def test_explain(cli):
-    out = cli("expand", "gfx950", "--explain").out
-    assert all(text in out for text in ("selected by gfx950", "fp8-insts", "LDS above 64 KiB"))
+    out = cli("expand", "gfx9-4-generic", "--explain").out
+    assert all(text in out for text in ("selected by gfx9-4", "fp8-insts", "LDS above 64 KiB"))
+    assert "gfx950 may compute wrong results: " in out
+
+
+@pytest.mark.parametrize("gpu", ["gfx906", "gfx950"])
+def test_why_a_gpu_does_not_fold_is_shown(cli, gpu):
+    reason, source = amd.processor(gpu).no_fold_reason, amd.processor(gpu).no_fold_source
+    assert cli("expand", gpu, "--explain").lines[3:] == [
+        f"  {gpu} does not fold: {reason}",
+        f"    source: {source}",
+    ]
+    explained = json.loads(cli("expand", gpu, "--explain", "--json").out)["explain"]
+    assert explained[gpu]["no_fold"] == {gpu: {"reason": reason, "source": source}}
+    info = " ".join(cli("info", gpu).out.split())
+    assert f"no_fold_reason {reason} no_fold_source {source}" in info
+
+
+@pytest.mark.parametrize("form", ["cmake", "comma", "offload-arch"])
+def test_a_folded_list_for_a_compiler_says_what_folding_can_change(cli, form):
+    done = cli("expand", "gfx110X-all,gfx12-generic", "--format", form)
+    assert (done.status, len(done.lines)) == (0, 1)
+    assert done.err.startswith("note: folding into gfx11-generic can change")
+    assert "--policy exact" in done.err
+    assert cli("expand", "gfx110X-all", "--format", form, "--policy", "exact").err == ""
+
+
+@pytest.mark.parametrize(
+    ("selection", "is_noted"),
+    [
+        ("gfx942", True),
+        ("gfx9-4-generic", True),
+        ("gfx942,gfx950:xnack+", True),
+        ("gfx942,gfx950", False),
+        ("gfx942:xnack+,gfx950:xnack+", False),
+    ],
+)
+def test_a_list_says_where_a_gpu_would_load_code_that_is_wrong_for_it(cli, selection, is_noted):
+    err = cli("expand", selection, "--format", "cmake").err
+    assert ("gfx950 would load gfx9-4-generic" in err) == is_noted
 
 
 def test_info(cli):

@@ -15,7 +15,11 @@ FEATURES = ["fp8-conversion-insts", "dot1-insts", "mai-insts", "dpp", "salu-floa
         ("gfx110X-all,gfx90a,gfx942:xnack+", {}, "gfx90a gfx9-4-generic:xnack+ gfx11-generic"),
         ("gfx101X-dgpu", {"policy": "exact"}, "gfx1010 gfx1011 gfx1012"),
         ("gfx11-generic", {"policy": "exact"}, "gfx11-generic"),
-        ("gfx906:sramecc+,gfx906:xnack-", {}, "gfx9-generic:xnack- gfx906:sramecc+"),
+        ("gfx906:sramecc+,gfx900:xnack-", {}, "gfx9-generic:xnack- gfx906:sramecc+"),
+        ("gfx900,gfx906,gfx942,gfx950", {}, "gfx9-generic gfx906 gfx9-4-generic gfx950"),
+        ("gfx906-dgpu,gfx950-all,gfx950:xnack+", {}, "gfx906 gfx950 gfx950:xnack+"),
+        ("gfx9-generic,gfx9-4-generic", {}, "gfx9-generic gfx9-4-generic"),
+        ("gfx9-4-generic,gfx950", {}, "gfx9-4-generic gfx950"),
         ("gfx9-generic", {"requires": "dot1-insts"}, "gfx906"),
         ("gfx12-5-generic", {"compiler": LLVM[22]}, "gfx1250 gfx1251"),
         ("gfx12-5-generic:sramecc+", {}, "gfx1250:sramecc+ gfx1251:sramecc+"),
@@ -57,6 +61,15 @@ def test_only_all_leaves_gpus_out_silently():
     assert left_out == ["gfx1170", "gfx1171", "gfx1172", "gfx1310"]
     assert everything.warning is None
     assert "gfx1310: needs LLVM 23" in amd.plan("dgpu-all", compiler=LLVM[22]).warning
+
+
+@pytest.mark.parametrize("gpu", [p.name for p in amd.processors() if p.no_fold_reason])
+def test_a_gpu_that_does_not_fold_loads_its_own_code_object(gpu):
+    for selector in [gpu, *(name for name, gpus in amd.families().items() if gpu in gpus)]:
+        assert amd.best_match(gpu, amd.plan(selector).code_objects) == gpu
+    generic = amd.processor(gpu).generic
+    named = amd.plan(generic)
+    assert (named.code_objects, gpu in named.gpus) == ([generic], True)
 
 
 def gpus_of(selector):
@@ -110,7 +123,7 @@ def test_each_gpu_is_served_or_skipped_and_no_code_object_is_needless(
         assert set(gpus_of(code_object)) & set(wanted)
         if p.is_generic:
             assert policy == "generic" or code_object in selectors
-        elif policy == "generic" and p.generic:
+        elif policy == "generic" and p.generic and not p.no_fold_reason:
             assert not can_build(p.generic) or p.generic + colon + rest not in every_target_id()
 
 

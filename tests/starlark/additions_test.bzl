@@ -46,6 +46,17 @@ def _an_entry_that_is_not_yet_audited_impl(ctx):
     asserts.true(env, "gfx1250-strict" in families["all"])
     return unittest.end(env)
 
+def _like_a_gpu_that_does_not_fold_impl(ctx):
+    env = unittest.begin(ctx)
+    processors, _, error = _add([
+        _gpu("gfx9900", "gfx950", generic = "gfx9-4-generic"),
+        _gpu("gfx9901", "gfx950"),
+        _gpu("gfx9902", "gfx942", generic = "gfx9-4-generic"),
+    ])
+    asserts.equals(env, None, error)
+    asserts.equals(env, [True, False, False], [bool(processors[name]["no_fold_reason"]) for name in ["gfx9900", "gfx9901", "gfx9902"]])
+    return unittest.end(env)
+
 def _order_makes_no_difference_impl(ctx):
     env = unittest.begin(ctx)
     processors, families, error = _add(
@@ -107,6 +118,7 @@ def _faults_impl(ctx):
 a_new_gpu_test = unittest.make(_a_new_gpu_impl)
 an_entry_that_the_table_has_gained_test = unittest.make(_an_entry_that_the_table_has_gained_impl)
 an_entry_that_is_not_yet_audited_test = unittest.make(_an_entry_that_is_not_yet_audited_impl)
+like_a_gpu_that_does_not_fold_test = unittest.make(_like_a_gpu_that_does_not_fold_impl)
 order_makes_no_difference_test = unittest.make(_order_makes_no_difference_impl)
 one_gpu_in_several_modules_test = unittest.make(_one_gpu_in_several_modules_impl)
 faults_test = unittest.make(_faults_impl)
@@ -117,6 +129,7 @@ def additions_tests(name):
         a_new_gpu_test,
         an_entry_that_the_table_has_gained_test,
         an_entry_that_is_not_yet_audited_test,
+        like_a_gpu_that_does_not_fold_test,
         order_makes_no_difference_test,
         one_gpu_in_several_modules_test,
         faults_test,

@@ -66,14 +66,25 @@ def test_brackets_need_no_quotes(cmake):
     assert [done[0] for done in expand_all(cmake, calls)] == ["gfx1030;gfx1100", "gfx908;gfx90a"]
 
 
+def test_it_folds_only_when_asked_to(cmake):
+    expected = {
+        "TARGETS gfx1200 gfx1201": "gfx1200;gfx1201",
+        'TARGETS gfx1200 gfx1201 POLICY ""': "gfx1200;gfx1201",
+        "TARGETS gfx1200 gfx1201 POLICY ${unset} EXACT gfx1201": "gfx1200;gfx1201",
+        "TARGETS gfx9-4-generic": "gfx9-4-generic",
+        "TARGETS gfx942 gfx950 POLICY generic": "gfx9-4-generic;gfx950",
+    }
+    assert [result for result, _, _ in expand_all(cmake, expected)] == list(expected.values())
+
+
 def test_a_policy_in_capitals_is_not_the_keyword(cmake):
     both, one = "gfx1200;gfx1201", "gfx12-generic;gfx1201"
     expected = {
         "TARGETS gfx1200 gfx1201 POLICY EXACT": both,
         "POLICY EXACT TARGETS gfx1200 gfx1201": both,
         "TARGETS gfx1200 gfx1201 POLICY EXACT EXACT gfx1201": both,
-        "TARGETS gfx1200 gfx1201 POLICY ${unset} EXACT gfx1201": one,
-        'TARGETS gfx1200 gfx1201 POLICY "" EXACT ${unset}': "gfx12-generic",
+        "TARGETS gfx1200 gfx1201 POLICY GENERIC EXACT gfx1201": one,
+        "TARGETS gfx1200 gfx1201 POLICY generic EXACT ${unset}": "gfx12-generic",
     }
     assert [result for result, _, _ in expand_all(cmake, expected)] == list(expected.values())
 
@@ -91,7 +102,7 @@ def test_it_warns_of_what_clang_would_refuse(cmake):
     calls = [f"TARGETS {' '.join(case['code_objects'])} POLICY exact" for case in cases]
     for case, (_, _, said) in zip(cases, expand_all(cmake, calls), strict=True):
         assert said.startswith("WARNING") == bool(case["conflict"]), case
-    done = cmake("amdgpu_expand_targets(out TARGETS gfx942 gfx950:xnack+)")
+    done = cmake("amdgpu_expand_targets(out TARGETS gfx900 gfx902:xnack+ POLICY generic)")
     assert (done.returncode, "clang refuses" in " ".join(done.stderr.split())) == (0, True)
 
 

@@ -23,6 +23,7 @@ def _lines() -> Iterator[str]:
         facts = {
             "GENERIC": [p.generic] if p.generic else [],
             "MEMBERS": table().members(p.name),
+            "NO_FOLD": ["TRUE"] if p.no_fold_reason else [],
             "SETTINGS": p.settings,
         }
         yield from (_set(f"{fact}_{p.name}", values) for fact, values in facts.items() if values)

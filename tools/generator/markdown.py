@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from amdgpu_targets._advice.listings import LISTINGS, cell
 from amdgpu_targets._table.rocm import missed_by_hip
+from amdgpu_targets._table.table import table as gpu_table
 
 _INTRO = """\
 # GPUs and families
@@ -12,6 +13,13 @@ _INTRO = """\
 **LLVM** is the oldest audited release that has the name. **Settings** are those that a target ID
 may set. **Gives up** is what at least one member has and the generic lacks. **ROCm** is the
 oldest release that loads a generic; with a dash, no release that was checked does.
+"""
+_NO_FOLD = """\
+## GPUs that do not fold
+
+A runtime loads the generic's code on these GPUs, but that code can compute wrong results there.
+So a [plan](selection.md#plans) gives each its own code object, unless you select the generic.
+
 """
 _ROCM_NOTES = """\
 A release that is not listed counts as the one before it.
@@ -28,6 +36,15 @@ def table(header: Sequence[str], rows: Iterable[Iterable[str]]) -> str:
     )
 
 
+def _no_fold() -> str:
+    rows = (
+        map(cell, (p.name, p.generic, p.no_fold_reason, p.no_fold_source))
+        for p in gpu_table().current
+        if p.no_fold_reason
+    )
+    return _NO_FOLD + table(["GPU", "Generic", "Reason", "Source"], rows)
+
+
 def gpus() -> str:
     sections = [_INTRO]
     for title in ("Families", "GPUs", "Generics", "ROCm"):
@@ -35,4 +52,5 @@ def gpus() -> str:
         body = table(list(columns.values()), ([cell(row[k]) for k in columns] for row in rows()))
         sections.append(f"## {title}\n\n{body}")
     sections.append(_ROCM_NOTES.format(", ".join(missed_by_hip())))
+    sections.append(_no_fold())
     return "\n".join(sections)

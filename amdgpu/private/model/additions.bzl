@@ -7,6 +7,7 @@ visibility("//...")
 
 _NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyz0123456789-_"
 _DEFAULTS = {"aliases": [], "by_name_only": False, "llvm_since": 0, "llvm_until": None, "replaced_by": None, "sramecc_since": 0}
+_NO_FOLD = ["no_fold_reason", "no_fold_source"]
 
 def _is_plain(name):
     """Names reach labels, C and command lines as they are."""
@@ -69,6 +70,10 @@ def _gpu(tag, processors):
     if not like:
         return None, "`like` is %r, which is no processor; name one such as gfx1201" % tag["like"]
     facts = like | _DEFAULTS | {"generic": tag["generic"] or None}
+
+    # What makes a generic's code wrong for `like` is taken to hold for this GPU too.
+    if not tag["generic"]:
+        facts |= {key: None for key in _NO_FOLD}
     facts |= {key: tag[key] for key in ["isa_version", "wave_sizes"] + SETTINGS if tag[key]}
     if facts["wave_sizes"] not in [[32], [64], [32, 64]]:
         return None, "`wave_sizes` must be [32], [64] or [32, 64]"
@@ -113,6 +118,8 @@ def _add_gpu(tag, processors, families, spelling):
             return error
         if listed:
             facts["elf_mach"] = listed["elf_mach"]
+            if listed["no_fold_reason"] and facts["generic"]:
+                facts |= {key: listed[key] for key in _NO_FOLD}
         processors[name] = facts
     added = [edit.removeprefix("+") for edit in tag["features"] if not edit.startswith("-")]
     processors[name] = processors[name] | {"features": processors[name]["features"] + added}

@@ -49,11 +49,12 @@ def _choose(request, processors):
     choices = []
     for selector in request.selectors:
         name, settings = target_id.split(selector)
-        wants_generics = request.policy == "generic" or (name in TABLE.processors and TABLE.processors[name].is_generic)
+        named_generic = name in TABLE.processors and TABLE.processors[name].is_generic
         for member in selected_gpus([selector]).values():
             gpu = TABLE.processors[member]
             generic = TABLE.processors.get(gpu.generic)
-            folds = generic and wants_generics and member not in request.exact and _can_fold(generic, settings, request, processors)
+            wants_generic = named_generic or (request.policy == "generic" and not gpu.no_fold_reason)
+            folds = generic and wants_generic and member not in request.exact and _can_fold(generic, settings, request, processors)
             choices.append((selector, gpu, generic if folds else gpu, settings))
     return choices
 

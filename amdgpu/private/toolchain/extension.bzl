@@ -118,7 +118,8 @@ _gpu = tag_class(
         "name": attr.string(mandatory = True, doc = "Its name as clang takes it, such as `gfx1250-strict`."),
         "like": attr.string(mandatory = True, doc = """The processor whose facts it starts from. If that is a generic,
             so is this one."""),
-        "generic": attr.string(doc = "The generic whose code runs on it. Never taken from `like`."),
+        "generic": attr.string(doc = """The generic whose code runs on it. Never taken from `like`. If `like`
+            [does not fold](gpus.md#gpus-that-do-not-fold), neither does this GPU."""),
         "families": attr.string_list(doc = "Other families that it joins."),
         "features": attr.string_list(doc = "Features to add (`+name`) or take away (`-name`)."),
         "isa_version": attr.string(doc = "Such as `12.5.0`. ROCm's device libraries branch on it."),

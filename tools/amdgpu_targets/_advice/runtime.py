@@ -12,7 +12,7 @@ from .._table.table import table
 class Objection(NamedTuple):
     text: str
     is_certain: bool = True
-    """If not, only some releases refuse the code, and the user's may not be among them."""
+    """If not, the code may well run, and this is only a note."""
     flag: str | None = None
     """The build flag that would avoid it."""
 
@@ -48,6 +48,15 @@ def _to_generic(generic: str, gpu: Gpu, rocm: Release | None) -> Objection | Non
     if not since and not gpu.generics:
         return Objection(f"no ROCm release that was checked loads {generic}", is_certain=False)
     return None
+
+
+def _to_fold(name: str) -> Objection | None:
+    """The runtime loads the generic all the same, and only some instructions go wrong."""
+    gpu = table().processors[name]
+    if not gpu.no_fold_reason:
+        return None
+    text = f"it may compute wrong results: {gpu.no_fold_reason}; build for {name} too"
+    return Objection(text, is_certain=False)
 
 
 def _to_label(entry: Entry, name: str, rocm: Release | None) -> Objection | None:
@@ -90,6 +99,7 @@ def objections(entry: Entry, gpu: Gpu, rocm: Release | None) -> list[Objection]:
     found = []
     if code != name:
         found.append(_to_generic(code, gpu, rocm))
+        found.append(_to_fold(name))
         found.append(_to_label(entry, name, rocm) if entry.is_in_bundle else None)
     found.append(_to_version(entry.code_object_version or 0, gpu, rocm))
     return [objection for objection in found if objection]

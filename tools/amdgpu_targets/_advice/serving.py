@@ -47,7 +47,8 @@ def _none_is_near(name: str, entries: Sequence[Entry]) -> Outcome:
     if not (known := table().processors.get(name)):
         cause += "; the table lacks it, so add it with amdgpu.gpu"
     elif known.llvm_since > OLDEST_LLVM:
-        since = min(table().processors[n].llvm_since for n in wanted)
+        planned = [name] if known.no_fold_reason else wanted
+        since = min(table().processors[n].llvm_since for n in planned)
         cause += f"; building one needs LLVM {since}" if since > OLDEST_LLVM else ""
     return Outcome(cause=cause, to_add=[name], is_absent=True)
 

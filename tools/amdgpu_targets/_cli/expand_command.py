@@ -7,16 +7,18 @@ examples:
 """
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from .._advice.listings import given_up
 from .._advice.lookup import processor
 from .._ids.target_id import split_id
 from .._planning.compiler import Compiler
-from .._planning.match import bundle_conflict
+from .._planning.match import best_match, bundle_conflict, full_forms
 from .._planning.plan import POLICIES, Plan, plan
 from .._planning.selection import NONE
+from .._table.processor import Processor
 from .._table.rocm import rocm_release
+from .._table.table import table
 from .answer import Answer
 
 _DEFAULTS_TO_VERSION_5 = 19
@@ -42,9 +44,26 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def _explanation(result: Plan) -> dict[str, dict[str, object]]:
     return {
-        name: {"selectors": result.causes[name], "gpus": gpus, "gives_up": _losses(name, gpus)}
+        name: {
+            "selectors": result.causes[name],
+            "gpus": gpus,
+            "gives_up": _losses(name, gpus),
+            "no_fold": {
+                p.name: {"reason": p.no_fold_reason, "source": p.no_fold_source}
+                for p in _not_folding(gpus)
+            },
+        }
         for name, gpus in result.serves.items()
     }
+
+
+def _is_generic(selector: str) -> bool:
+    known = table().processors.get(split_id(selector)[0])
+    return bool(known and known.is_generic)
+
+
+def _not_folding(gpus: Iterable[str]) -> list[Processor]:
+    return [p for p in map(processor, gpus) if p.no_fold_reason]
 
 
 def _losses(code_object: str, gpus: list[str]) -> dict[str, list[str]]:
@@ -59,6 +78,12 @@ def _explain(result: Plan) -> list[str]:
         lines += [
             f"  {gpu} gives up {', '.join(lost)}" for gpu, lost in _losses(name, gpus).items()
         ]
+        verdict = "may compute wrong results" if _is_generic(name) else "does not fold"
+        for p in _not_folding(gpus):
+            lines += [
+                f"  {p.name} {verdict}: {p.no_fold_reason}",
+                f"    source: {p.no_fold_source}",
+            ]
     return lines + [f"left out {gpu}: {reason}" for gpu, reason in result.skipped.items()]
 
 
@@ -69,9 +94,28 @@ def _advice_for_clang(code_objects: list[str], compiler: Compiler | None) -> Ite
             f"warning: {' and '.join(conflict)} cannot go into one clang command; "
             "give their GPUs the same settings, or use --policy exact"
         )
-    generics = [name for name in code_objects if processor(split_id(name)[0]).is_generic]
+    generics = [name for name in code_objects if _is_generic(name)]
     if generics and compiler and compiler.llvm == _DEFAULTS_TO_VERSION_5:
         yield f"note: clang {compiler.llvm} needs -mcode-object-version=6 for {generics[0]}"
+
+
+def _advice_on_folds(result: Plan) -> Iterator[str]:
+    """The Bazel rules check each fold. A build that takes this list does not."""
+    generics = [name for name in result.code_objects if _is_generic(name)]
+    if folded := [name for name in generics if not all(map(_is_generic, result.causes[name]))]:
+        yield (
+            f"note: folding into {', '.join(folded)} can change what the code computes: a generic "
+            "lacks its GPUs' macros, such as __gfx1100__, and some of their instructions. "
+            "--policy exact gives each GPU its own code"
+        )
+    for generic in dict.fromkeys(split_id(name)[0] for name in generics):
+        for p in _not_folding(table().members(generic)):
+            loaded = [best_match(form, result.code_objects) for form in full_forms(p.name)]
+            if any(map(_is_generic, filter(None, loaded))):
+                yield (
+                    f"note: {p.name} would load {generic}, and may compute wrong results: "
+                    f"{p.no_fold_reason}. If the code may run there, select {p.name} too"
+                )
 
 
 def run(args: Namespace) -> Answer:
@@ -91,6 +135,8 @@ def run(args: Namespace) -> Answer:
         messages.append(f"no selected GPU is left: {reasons}")
     if args.format in ("cmake", "offload-arch"):
         messages += _advice_for_clang(result.code_objects, compiler)
+    if args.format != "lines":
+        messages += _advice_on_folds(result)
     data = result.as_json()
     if args.rocm and args.rocm.strip():
         data["code_object_version"] = result.code_object_version

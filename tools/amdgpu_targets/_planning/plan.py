@@ -70,10 +70,12 @@ def _choose(request: _Request) -> Iterator[tuple[str, Processor, Processor, Sett
     for selector in request.selectors:
         name, settings = split_id(selector)
         named_generic = name in processors and processors[name].is_generic
-        wants_generics = named_generic or request.policy == "generic"
         for member in selected_gpus([selector]).values():
             target = gpu = processors[member]
-            if gpu.generic and wants_generics and member not in request.exact:
+            wants_generic = named_generic or (
+                request.policy == "generic" and not gpu.no_fold_reason
+            )
+            if gpu.generic and wants_generic and member not in request.exact:
                 generic = processors[gpu.generic]
                 target = generic if _can_fold(generic, settings, request) else gpu
             yield selector, gpu, target, settings
@@ -122,8 +124,8 @@ def plan(
 
     Args:
         selection: Selectors, as people type them.
-        policy: `generic` folds GPUs into their generic processor where it is enough; `exact`
-            gives each its own code object.
+        policy: `generic` folds GPUs into their generic processor where it is enough, except those
+            with a `no_fold_reason`; `exact` gives each its own code object.
         requires: LLVM feature names. `wavefrontsize32` and `wavefrontsize64` ask for a wave size.
         compiler: The compiler to plan for. Without one, all of the table is available.
         exact: A selection of GPUs that never fold, where they are selected.
