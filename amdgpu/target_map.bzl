@@ -73,6 +73,7 @@ PROCESSORS = {
         "backend_features": ["fp64", "gds"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "twin_of": None,
     },
     "gfx601": {
         "kind": "dgpu",
@@ -110,6 +111,7 @@ PROCESSORS = {
         "backend_features": ["fp64", "gds"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "twin_of": None,
     },
     "gfx602": {
         "kind": "dgpu",
@@ -147,6 +149,7 @@ PROCESSORS = {
         "backend_features": ["fp64", "gds"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "twin_of": "gfx601",
     },
     "gfx700": {
         "kind": "igpu",
@@ -184,6 +187,7 @@ PROCESSORS = {
         "backend_features": ["atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "flat-address-space", "fp64", "gds"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "twin_of": None,
     },
     "gfx701": {
         "kind": "dgpu",
@@ -221,6 +225,7 @@ PROCESSORS = {
         "backend_features": ["atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "flat-address-space", "fp64", "gds"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "twin_of": None,
     },
     "gfx702": {
         "kind": "dgpu",
@@ -258,6 +263,7 @@ PROCESSORS = {
         "backend_features": ["atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "flat-address-space", "fp64", "gds"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "twin_of": None,
     },
     "gfx703": {
         "kind": "igpu",
@@ -295,6 +301,7 @@ PROCESSORS = {
         "backend_features": ["atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "flat-address-space", "fp64", "gds"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "twin_of": None,
     },
     "gfx704": {
         "kind": "dgpu",
@@ -332,6 +339,7 @@ PROCESSORS = {
         "backend_features": ["atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "flat-address-space", "fp64", "gds"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "twin_of": "gfx700",
     },
     "gfx705": {
         "kind": "igpu",
@@ -369,6 +377,7 @@ PROCESSORS = {
         "backend_features": ["atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "flat-address-space", "fp64", "gds"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "twin_of": "gfx703",
     },
     "gfx801": {
         "kind": "igpu",
@@ -406,6 +415,7 @@ PROCESSORS = {
         "backend_features": ["flat-address-space", "fp64", "gds", "sdwa"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "twin_of": None,
     },
     "gfx802": {
         "kind": "dgpu",
@@ -443,6 +453,7 @@ PROCESSORS = {
         "backend_features": ["flat-address-space", "fp64", "gds", "sdwa"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "twin_of": None,
     },
     "gfx803": {
         "kind": "dgpu",
@@ -480,6 +491,7 @@ PROCESSORS = {
         "backend_features": ["flat-address-space", "fp64", "gds", "sdwa"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "twin_of": None,
     },
     "gfx805": {
         "kind": "dgpu",
@@ -517,6 +529,7 @@ PROCESSORS = {
         "backend_features": ["flat-address-space", "fp64", "gds", "sdwa"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "twin_of": "gfx802",
     },
     "gfx810": {
         "kind": "igpu",
@@ -554,6 +567,7 @@ PROCESSORS = {
         "backend_features": ["flat-address-space", "fp64", "gds", "sdwa"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "twin_of": None,
     },
     "gfx9-generic": {
         "kind": "generic",
@@ -591,6 +605,7 @@ PROCESSORS = {
         "backend_features": ["cvt-norm-insts", "flat-address-space", "flat-scratch-insts", "fp64", "gds", "scalar-atomics", "sdwa", "vop3p"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "twin_of": None,
     },
     "gfx900": {
         "kind": "dgpu",
@@ -628,6 +643,7 @@ PROCESSORS = {
         "backend_features": ["cvt-norm-insts", "flat-address-space", "flat-scratch-insts", "fp64", "gds", "mad-mix-insts", "scalar-atomics", "sdwa", "vop3p"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "twin_of": None,
     },
     "gfx902": {
         "kind": "igpu",
@@ -665,6 +681,7 @@ PROCESSORS = {
         "backend_features": ["cvt-norm-insts", "flat-address-space", "flat-scratch-insts", "fp64", "gds", "mad-mix-insts", "scalar-atomics", "sdwa", "vop3p"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "twin_of": "gfx900",
     },
     "gfx904": {
         "kind": "dgpu",
@@ -702,6 +719,7 @@ PROCESSORS = {
         "backend_features": ["cvt-norm-insts", "flat-address-space", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "scalar-atomics", "sdwa", "vop3p"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "twin_of": None,
     },
     "gfx906": {
         "kind": "dgpu",
@@ -739,6 +757,7 @@ PROCESSORS = {
         "backend_features": ["cvt-norm-insts", "flat-address-space", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "scalar-atomics", "sdwa", "vop3p"],
         "no_fold_reason": "gfx9-generic uses 16-bit loads that keep a register's other half, and with ECC on this GPU does not keep it",
         "no_fold_source": "d16PreservesUnusedBits in LLVM's GCNSubtarget.h",
+        "twin_of": None,
     },
     "gfx908": {
         "kind": "dcgpu",
@@ -776,6 +795,7 @@ PROCESSORS = {
         "backend_features": ["atomic-fadd-no-rtn-insts", "cvt-norm-insts", "flat-address-space", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "scalar-atomics", "sdwa", "vop3p"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "twin_of": None,
     },
     "gfx909": {
         "kind": "igpu",
@@ -813,6 +833,7 @@ PROCESSORS = {
         "backend_features": ["cvt-norm-insts", "flat-address-space", "flat-scratch-insts", "fp64", "gds", "mad-mix-insts", "scalar-atomics", "sdwa", "vop3p"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "twin_of": None,
     },
     "gfx90a": {
         "kind": "dcgpu",
@@ -850,6 +871,7 @@ PROCESSORS = {
         "backend_features": ["atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f64", "cvt-norm-insts", "dpp-64bit", "flat-address-space", "flat-buffer-global-fadd-f64-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "kernarg-preload", "packed-fp32-ops", "scalar-atomics", "sdwa", "vop3p"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "twin_of": None,
     },
     "gfx90c": {
         "kind": "igpu",
@@ -887,6 +909,7 @@ PROCESSORS = {
         "backend_features": ["cvt-norm-insts", "flat-address-space", "flat-scratch-insts", "fp64", "gds", "mad-mix-insts", "scalar-atomics", "sdwa", "vop3p"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "twin_of": None,
     },
     "gfx9-4-generic": {
         "kind": "generic",
@@ -924,6 +947,7 @@ PROCESSORS = {
         "backend_features": ["architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f64", "cvt-norm-insts", "dpp-64bit", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-buffer-global-fadd-f64-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "kernarg-preload", "packed-fp32-ops", "scalar-atomics", "sdwa", "vop3p"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "twin_of": None,
     },
     "gfx940": {
         "kind": "dcgpu",
@@ -961,6 +985,7 @@ PROCESSORS = {
         "backend_features": ["architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f64", "cvt-norm-insts", "dpp-64bit", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-buffer-global-fadd-f64-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "kernarg-preload", "packed-fp32-ops", "scalar-atomics", "sdwa", "vop3p"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "twin_of": None,
     },
     "gfx941": {
         "kind": "dcgpu",
@@ -998,6 +1023,7 @@ PROCESSORS = {
         "backend_features": ["architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f64", "cvt-norm-insts", "dpp-64bit", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-buffer-global-fadd-f64-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "kernarg-preload", "packed-fp32-ops", "scalar-atomics", "sdwa", "vop3p"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "twin_of": None,
     },
     "gfx942": {
         "kind": "dcgpu",
@@ -1035,6 +1061,7 @@ PROCESSORS = {
         "backend_features": ["architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f64", "cvt-norm-insts", "dpp-64bit", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-buffer-global-fadd-f64-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "kernarg-preload", "packed-fp32-ops", "scalar-atomics", "sdwa", "vop3p"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "twin_of": None,
     },
     "gfx950": {
         "kind": "dcgpu",
@@ -1072,6 +1099,7 @@ PROCESSORS = {
         "backend_features": ["architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f64", "cvt-norm-insts", "dpp-64bit", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-buffer-global-fadd-f64-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "kernarg-preload", "packed-fp32-ops", "scalar-atomics", "sdwa", "vop3p"],
         "no_fold_reason": "gfx9-4-generic waits as long as gfx942 after an MFMA, and this GPU needs longer",
         "no_fold_source": "checkMAIVALUHazards in LLVM's GCNHazardRecognizer.cpp",
+        "twin_of": None,
     },
     "gfx10-1-generic": {
         "kind": "generic",
@@ -1109,6 +1137,7 @@ PROCESSORS = {
         "backend_features": ["atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "cvt-norm-insts", "dpp8", "flat-address-space", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "scalar-atomics", "sdwa", "vop3p"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "twin_of": None,
     },
     "gfx1010": {
         "kind": "dgpu",
@@ -1146,6 +1175,7 @@ PROCESSORS = {
         "backend_features": ["atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "cvt-norm-insts", "dpp8", "flat-address-space", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "scalar-atomics", "sdwa", "vop3p"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "twin_of": None,
     },
     "gfx1011": {
         "kind": "dgpu",
@@ -1183,6 +1213,7 @@ PROCESSORS = {
         "backend_features": ["atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "cvt-norm-insts", "dpp8", "flat-address-space", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "scalar-atomics", "sdwa", "vop3p"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "twin_of": None,
     },
     "gfx1012": {
         "kind": "dgpu",
@@ -1220,6 +1251,7 @@ PROCESSORS = {
         "backend_features": ["atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "cvt-norm-insts", "dpp8", "flat-address-space", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "scalar-atomics", "sdwa", "vop3p"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "twin_of": "gfx1011",
     },
     "gfx1013": {
         "kind": "igpu",
@@ -1257,6 +1289,7 @@ PROCESSORS = {
         "backend_features": ["atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "cvt-norm-insts", "dpp8", "flat-address-space", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "gfx10_a-encoding", "scalar-atomics", "sdwa", "vop3p"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "twin_of": None,
     },
     "gfx10-3-generic": {
         "kind": "generic",
@@ -1294,6 +1327,7 @@ PROCESSORS = {
         "backend_features": ["atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "cvt-norm-insts", "dpp8", "flat-address-space", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "gfx10_a-encoding", "gfx10_b-encoding", "sdwa", "vop3p"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "twin_of": None,
     },
     "gfx1030": {
         "kind": "dgpu",
@@ -1331,6 +1365,7 @@ PROCESSORS = {
         "backend_features": ["atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "cvt-norm-insts", "dpp8", "flat-address-space", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "gfx10_a-encoding", "gfx10_b-encoding", "sdwa", "vop3p"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "twin_of": None,
     },
     "gfx1031": {
         "kind": "dgpu",
@@ -1368,6 +1403,7 @@ PROCESSORS = {
         "backend_features": ["atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "cvt-norm-insts", "dpp8", "flat-address-space", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "gfx10_a-encoding", "gfx10_b-encoding", "sdwa", "vop3p"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "twin_of": "gfx1030",
     },
     "gfx1032": {
         "kind": "dgpu",
@@ -1405,6 +1441,7 @@ PROCESSORS = {
         "backend_features": ["atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "cvt-norm-insts", "dpp8", "flat-address-space", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "gfx10_a-encoding", "gfx10_b-encoding", "sdwa", "vop3p"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "twin_of": "gfx1030",
     },
     "gfx1033": {
         "kind": "igpu",
@@ -1442,6 +1479,7 @@ PROCESSORS = {
         "backend_features": ["atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "cvt-norm-insts", "dpp8", "flat-address-space", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "gfx10_a-encoding", "gfx10_b-encoding", "sdwa", "vop3p"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "twin_of": "gfx1030",
     },
     "gfx1034": {
         "kind": "dgpu",
@@ -1479,6 +1517,7 @@ PROCESSORS = {
         "backend_features": ["atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "cvt-norm-insts", "dpp8", "flat-address-space", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "gfx10_a-encoding", "gfx10_b-encoding", "sdwa", "vop3p"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "twin_of": "gfx1030",
     },
     "gfx1035": {
         "kind": "igpu",
@@ -1516,6 +1555,7 @@ PROCESSORS = {
         "backend_features": ["atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "cvt-norm-insts", "dpp8", "flat-address-space", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "gfx10_a-encoding", "gfx10_b-encoding", "sdwa", "vop3p"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "twin_of": "gfx1030",
     },
     "gfx1036": {
         "kind": "igpu",
@@ -1553,6 +1593,7 @@ PROCESSORS = {
         "backend_features": ["atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "cvt-norm-insts", "dpp8", "flat-address-space", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "gfx10_a-encoding", "gfx10_b-encoding", "sdwa", "vop3p"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "twin_of": "gfx1030",
     },
     "gfx11-generic": {
         "kind": "generic",
@@ -1590,6 +1631,7 @@ PROCESSORS = {
         "backend_features": ["architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f32", "cvt-norm-insts", "dpp8", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "gfx10_a-encoding", "gfx10_b-encoding", "true16", "vop3p", "vopd"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "twin_of": None,
     },
     "gfx1100": {
         "kind": "dgpu",
@@ -1627,6 +1669,7 @@ PROCESSORS = {
         "backend_features": ["1536-physical-vgprs", "architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f32", "cvt-norm-insts", "dpp8", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "gfx10_a-encoding", "gfx10_b-encoding", "true16", "vop3p", "vopd"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "twin_of": None,
     },
     "gfx1101": {
         "kind": "dgpu",
@@ -1664,6 +1707,7 @@ PROCESSORS = {
         "backend_features": ["1536-physical-vgprs", "architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f32", "cvt-norm-insts", "dpp8", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "gfx10_a-encoding", "gfx10_b-encoding", "true16", "vop3p", "vopd"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "twin_of": None,
     },
     "gfx1102": {
         "kind": "dgpu",
@@ -1701,6 +1745,7 @@ PROCESSORS = {
         "backend_features": ["architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f32", "cvt-norm-insts", "dpp8", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "gfx10_a-encoding", "gfx10_b-encoding", "true16", "vop3p", "vopd"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "twin_of": None,
     },
     "gfx1103": {
         "kind": "igpu",
@@ -1738,6 +1783,7 @@ PROCESSORS = {
         "backend_features": ["architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f32", "cvt-norm-insts", "dpp8", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "gfx10_a-encoding", "gfx10_b-encoding", "true16", "vop3p", "vopd"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "twin_of": None,
     },
     "gfx1150": {
         "kind": "igpu",
@@ -1775,6 +1821,7 @@ PROCESSORS = {
         "backend_features": ["architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f32", "cvt-norm-insts", "dpp-src1-sgpr", "dpp8", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "gfx10_a-encoding", "gfx10_b-encoding", "salu-float", "true16", "vop3p", "vopd"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "twin_of": None,
     },
     "gfx1151": {
         "kind": "igpu",
@@ -1812,6 +1859,7 @@ PROCESSORS = {
         "backend_features": ["1536-physical-vgprs", "architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f32", "cvt-norm-insts", "dpp-src1-sgpr", "dpp8", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "gfx10_a-encoding", "gfx10_b-encoding", "salu-float", "true16", "vop3p", "vopd"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "twin_of": None,
     },
     "gfx1152": {
         "kind": "igpu",
@@ -1849,6 +1897,7 @@ PROCESSORS = {
         "backend_features": ["architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f32", "cvt-norm-insts", "dpp-src1-sgpr", "dpp8", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "gfx10_a-encoding", "gfx10_b-encoding", "salu-float", "true16", "vop3p", "vopd"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "twin_of": "gfx1150",
     },
     "gfx1153": {
         "kind": "igpu",
@@ -1886,6 +1935,7 @@ PROCESSORS = {
         "backend_features": ["architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f32", "cvt-norm-insts", "dpp-src1-sgpr", "dpp8", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "gfx10_a-encoding", "gfx10_b-encoding", "salu-float", "true16", "vop3p", "vopd"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "twin_of": None,
     },
     "gfx1154": {
         "kind": "igpu",
@@ -1923,6 +1973,7 @@ PROCESSORS = {
         "backend_features": ["architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f32", "cvt-norm-insts", "dpp-src1-sgpr", "dpp8", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "gfx10_a-encoding", "gfx10_b-encoding", "salu-float", "true16", "vop3p", "vopd"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "twin_of": "gfx1153",
     },
     "gfx11-7-generic": {
         "kind": "generic",
@@ -1960,6 +2011,7 @@ PROCESSORS = {
         "backend_features": ["architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f32", "cvt-norm-insts", "dpp-src1-sgpr", "dpp8", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "gfx10_a-encoding", "gfx10_b-encoding", "gfx11-7-insts", "salu-float", "true16", "vop3p", "vopd"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "twin_of": None,
     },
     "gfx1170": {
         "kind": "igpu",
@@ -1997,6 +2049,7 @@ PROCESSORS = {
         "backend_features": ["architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f32", "cvt-norm-insts", "dpp-src1-sgpr", "dpp8", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "gfx10_a-encoding", "gfx10_b-encoding", "gfx11-7-insts", "salu-float", "true16", "vop3p", "vopd"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "twin_of": None,
     },
     "gfx1171": {
         "kind": "igpu",
@@ -2034,6 +2087,7 @@ PROCESSORS = {
         "backend_features": ["architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f32", "cvt-norm-insts", "dpp-src1-sgpr", "dpp8", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "gfx10_a-encoding", "gfx10_b-encoding", "gfx11-7-insts", "salu-float", "true16", "vop3p", "vopd"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "twin_of": "gfx1170",
     },
     "gfx1172": {
         "kind": "igpu",
@@ -2071,6 +2125,7 @@ PROCESSORS = {
         "backend_features": ["architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f32", "cvt-norm-insts", "dpp-src1-sgpr", "dpp8", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "gfx10_a-encoding", "gfx10_b-encoding", "gfx11-7-insts", "salu-float", "true16", "vop3p", "vopd"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "twin_of": "gfx1170",
     },
     "gfx12-generic": {
         "kind": "generic",
@@ -2108,6 +2163,7 @@ PROCESSORS = {
         "backend_features": ["1536-physical-vgprs", "architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f32", "bvh-dual-bvh-8-insts", "cvt-norm-insts", "dpp-src1-sgpr", "dpp8", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "gfx10_a-encoding", "gfx10_b-encoding", "salu-float", "true16", "vop3p", "vopd"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "twin_of": None,
     },
     "gfx1200": {
         "kind": "dgpu",
@@ -2145,6 +2201,7 @@ PROCESSORS = {
         "backend_features": ["1536-physical-vgprs", "architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f32", "bvh-dual-bvh-8-insts", "cvt-norm-insts", "dpp-src1-sgpr", "dpp8", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "gfx10_a-encoding", "gfx10_b-encoding", "salu-float", "true16", "vop3p", "vopd"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "twin_of": None,
     },
     "gfx1201": {
         "kind": "dgpu",
@@ -2182,6 +2239,7 @@ PROCESSORS = {
         "backend_features": ["1536-physical-vgprs", "architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f32", "bvh-dual-bvh-8-insts", "cvt-norm-insts", "dpp-src1-sgpr", "dpp8", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "gfx10_a-encoding", "gfx10_b-encoding", "salu-float", "true16", "vop3p", "vopd"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "twin_of": "gfx1200",
     },
     "gfx12-5-generic": {
         "kind": "generic",
@@ -2219,6 +2277,7 @@ PROCESSORS = {
         "backend_features": ["architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "dpp-src1-sgpr", "dpp8", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-buffer-global-fadd-f64-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "gfx10_a-encoding", "gfx10_b-encoding", "kernarg-preload", "packed-fp32-ops", "salu-float", "true16", "vop3p", "vopd"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "twin_of": None,
     },
     "gfx1250": {
         "kind": "dcgpu",
@@ -2256,6 +2315,7 @@ PROCESSORS = {
         "backend_features": ["architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "cvt-norm-insts", "dpp-src1-sgpr", "dpp8", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-buffer-global-fadd-f64-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "gfx10_a-encoding", "gfx10_b-encoding", "kernarg-preload", "packed-fp32-ops", "salu-float", "true16", "vop3p", "vopd"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "twin_of": None,
     },
     "gfx1250-strict": {
         "kind": "dcgpu",
@@ -2293,6 +2353,7 @@ PROCESSORS = {
         "backend_features": ["architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "cvt-norm-insts", "dpp-src1-sgpr", "dpp8", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-buffer-global-fadd-f64-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "gfx10_a-encoding", "gfx10_b-encoding", "kernarg-preload", "packed-fp32-ops", "salu-float", "true16", "vop3p", "vopd"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "twin_of": None,
     },
     "gfx1251": {
         "kind": "dcgpu",
@@ -2330,6 +2391,7 @@ PROCESSORS = {
         "backend_features": ["architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "cvt-norm-insts", "dpp-64bit", "dpp-src1-sgpr", "dpp8", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-buffer-global-fadd-f64-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "gfx10_a-encoding", "gfx10_b-encoding", "kernarg-preload", "packed-fp32-ops", "packed-fp64-ops", "packed-u64-ops", "salu-float", "true16", "vop3p", "vopd"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "twin_of": None,
     },
     "gfx13-generic": {
         "kind": "generic",
@@ -2367,6 +2429,7 @@ PROCESSORS = {
         "backend_features": ["1536-physical-vgprs", "architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "cvt-norm-insts", "dpp-src1-sgpr", "dpp8", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "gfx10_a-encoding", "gfx10_b-encoding", "gfx13-insts", "salu-float", "true16", "vop3p", "vopd"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "twin_of": None,
     },
     "gfx1310": {
         "kind": "dgpu",
@@ -2404,5 +2467,6 @@ PROCESSORS = {
         "backend_features": ["1536-physical-vgprs", "architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "cvt-norm-insts", "dpp-src1-sgpr", "dpp8", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "gfx10_a-encoding", "gfx10_b-encoding", "gfx13-insts", "salu-float", "true16", "vop3p", "vopd"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "twin_of": None,
     },
 }

@@ -52,6 +52,14 @@ def test_gfx1250_strict_is_built_only_when_named():
         amd.plan("gfx1250-strict", compiler=amd.Compiler.from_release(23))
 
 
+def test_twins_are_not_inherited():
+    entry = {"kind": "dgpu", "like": "gfx1201", "llvm_since": 24}
+    entry |= {"isa_version": "12.0.35", "elf_mach": 0xF0}
+    table = Table(read_data("processors.toml") | {"gfx120z": entry}, read_data("families.toml"))
+    twins = [table.processors[name].twin_of for name in ("gfx1200", "gfx1201", "gfx120z")]
+    assert twins == [None, "gfx1200", None]
+
+
 def test_no_product_names_two_gpus():
     for p in amd.processors():
         assert all(amd.processor(product) == p for product in p.products)
@@ -92,6 +100,10 @@ def test_a_new_gpu_is_one_entry():
         ("gfx1101", {"lds": 1}, "unknown key `lds`"),
         ("gfx1101", {"lds_bytes": "64K"}, "must be of type int"),
         ("gfx1101", {"products": ['say "hi"']}, "`products` is"),
+        ("gfx1101", {"twin_of": "gfx1102"}, "must be the first GPU of the set"),
+        ("gfx1032", {"twin_of": "gfx1031"}, "must be the first GPU of the set"),
+        ("gfx1030", {"twin_of": "gfx10-3-generic"}, "twins are GPUs"),
+        ("gfx1151", {"twin_of": "gfx1150"}, "no twin of gfx1150: see vgpr_total"),
         ("gfx900", {"xnack": "none"}, "has xnack"),
         ("gfx9999", {"like": "gfx900"}, "needs kind, llvm_since, isa_version, elf_mach"),
     ],

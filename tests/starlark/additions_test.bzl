@@ -23,6 +23,8 @@ def _a_new_gpu_impl(ctx):
     asserts.equals(env, [False, True, True], [name in facts["features"] for name in ["dpp", "new-insts", "vopd"]])
     asserts.equals(env, ["all", "dcgpu-all", "lab"], [name for name, gpus in families.items() if "gfx1250-unreal" in gpus])
     asserts.equals(env, ["gfx803", "gfx1010", "gfx1011", "gfx1012", "gfx1250-unreal"], families["lab"])
+    processors, _, _ = _add([_gpu("gfx120z", "gfx1201")])
+    asserts.equals(env, ["gfx1200", None], [processors[name]["twin_of"] for name in ["gfx1201", "gfx120z"]])
     return unittest.end(env)
 
 def _an_entry_that_the_table_has_gained_impl(ctx):

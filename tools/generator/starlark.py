@@ -39,6 +39,15 @@ def target_map() -> str:
     )
 
 
+def llvm_releases() -> str:
+    known = read_data("llvm.toml")["releases"]
+    return _file(
+        "The LLVM releases for which `twin_of` holds. With any other, no GPU has a twin.",
+        "//...",
+        {"TWINS_AUDITED_LLVM": [int(n) for n, facts in known.items() if facts["twins_audited"]]},
+    )
+
+
 def rocm_releases() -> str:
     facts = {
         r.name: {"code_object_version": r.code_object_version, "generics": r.generics}

@@ -40,6 +40,7 @@ class _Release(NamedTuple):
     is_audited: bool
     silent_features: list[str]
     unreliable_waves: list[str]
+    twins_audited: bool
 
     @classmethod
     def of(cls, llvm: int) -> "_Release":

@@ -23,7 +23,9 @@ _FORMS = {
             "read_only_features": Each(NAME, _LINE),
             "releases": Each(
                 re.compile("[1-9][0-9]"),
-                Section({"silent_features": [NAME], "unreliable_waves": [NAME]}),
+                Section(
+                    {"silent_features": [NAME], "unreliable_waves": [NAME], "twins_audited": bool}
+                ),
             ),
         }
     ),

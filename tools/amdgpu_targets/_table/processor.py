@@ -63,6 +63,12 @@ class Processor(NamedTuple):
     """Why this GPU gets its own code object although its generic lists it, or None."""
     no_fold_source: str | None
     """Where that is shown."""
+    twin_of: str | None
+    """The first GPU that gets the same machine code as this one, or None.
+
+    Their code objects differ in the ELF flags and in the metadata's target. A program that holds
+    its GPU's name or ISA version differs there too, as the device libraries do at `-O0`.
+    """
 
     @property
     def is_generic(self) -> bool:

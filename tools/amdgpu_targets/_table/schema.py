@@ -17,6 +17,7 @@ _SETTING = re.compile("selectable|marked|none")
 # Key -> a type, a pattern for a string, or a list of either.
 _KEYS: dict[str, Any] = {
     **dict.fromkeys(("like", "generic", "replaced_by", "subarch", "major_subarch"), NAME),
+    "twin_of": NAME,
     **dict.fromkeys(SETTINGS, _SETTING),
     **{key: kind for key, kind in Processor.__annotations__.items() if kind in (int, bool)},
     "kind": re.compile("dgpu|igpu|dcgpu|generic"),
@@ -31,6 +32,9 @@ _KEYS: dict[str, Any] = {
     "isa_version": re.compile(r"[0-9]+\.[0-9]+\.[0-9]+"),
     "wave_sizes": [int],
 }
+# Twins agree in these, and in every number but those that identify them.
+_TWIN_KEYS = ("generic", "features", "backend_features", "wave_sizes", "wgp_mode", *SETTINGS)
+_TWIN_PREFIXES = ("lds_", "sgpr_", "vgpr_", "agpr_", "max_")
 
 
 def fault(name: str, cause: str) -> TargetError:
@@ -82,6 +86,8 @@ def check_relations(
             raise fault(p.name, f"its `replaced_by`, {p.replaced_by}, is not in the table")
         if p.generic:
             _check_member(p, processors[p.generic])
+        if p.twin_of:
+            _check_twin(p, processors)
 
     for name, members in families.items():
         claim(name, f"the name {name.lower()}")
@@ -100,3 +106,15 @@ def _check_member(member: Processor, generic: Processor) -> None:
         raise fault(
             member.name, f"its generic {generic.name} has {', '.join(lacking)}; it does not"
         )
+
+
+def _check_twin(twin: Processor, processors: Mapping[str, Processor]) -> None:
+    order = list(processors)
+    if twin.twin_of not in order[: order.index(twin.name)] or processors[twin.twin_of].twin_of:
+        raise fault(twin.name, f"`twin_of` is {twin.twin_of}, and must be the first GPU of the set")
+    first = processors[twin.twin_of]
+    if twin.is_generic or first.is_generic or len(twin.name) != len(first.name):
+        raise fault(twin.name, "twins are GPUs whose names have the same length")
+    keys = (k for k in Processor._fields if k in _TWIN_KEYS or k.startswith(_TWIN_PREFIXES))
+    if differing := [key for key in keys if getattr(twin, key) != getattr(first, key)]:
+        raise fault(twin.name, f"it is no twin of {first.name}: see {', '.join(differing)}")
