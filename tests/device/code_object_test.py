@@ -9,9 +9,8 @@ FROM_DEEP = {"from_generated_header", "from_generated_source", "from_host_define
 def test_the_default_selection_on_clang_22():
     generics = [f"gfx{family}-generic" for family in ("9", "9-4", "10-1", "10-3", "11", "12")]
     kernels = ["copy_bytes", "copy_blocks", "copy_rect", "fill_bytes", "fill_words", "fill_rect"]
-    built = assert_built(
-        "examples/blit", "blit", [*generics, "gfx908", "gfx90a", "gfx1250", "gfx1251"], kernels
-    )
+    own = ["gfx906", "gfx908", "gfx90a", "gfx950", "gfx1250", "gfx1251"]
+    built = assert_built("examples/blit", "blit", [*generics, *own], kernels)
     assert (built["gfx11-generic"].flags, built["gfx90a"].flags) == (0x1000054, 0x53F)
 
 

@@ -9,7 +9,7 @@ import pytest
 
 from amdgpu_targets._table.schema import _KEYS
 
-PAGES = {path: path.read_text() for path in [Path("README.md"), *Path("docs").glob("*.md")]}
+PAGES = {path: path.read_text() for path in [*Path().glob("*.md"), *Path("docs").glob("*.md")]}
 COMMANDS = [
     example
     for path, text in PAGES.items()

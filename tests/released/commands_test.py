@@ -15,6 +15,9 @@ FILES = {
     "machines": DATA / "machines",
 }
 
+# What gives a recorded answer now, after an upgrade step of CHANGELOG.md.
+UPGRADED = {"expand gfx950 --explain": "expand gfx9-4-generic --explain"}
+
 # A full audit is slow. This clang lists one processor, so it also disagrees with the table.
 SMALL_CLANG = """#!/bin/sh
 case "$*" in *"-triple amdgcn-amd-amdhsa -target-cpu ?"*)
@@ -37,7 +40,7 @@ def command(cli, tmp_path):
     ("line", "old"), recorded("commands.json").items(), ids=list(recorded("commands.json"))
 )
 def test_json_and_status(command, line, old):
-    done = command(f"{line} --json")
+    done = command(f"{UPGRADED.get(line, line)} --json")
     assert done.status == old["status"], done.err
     assert losses(old["json"], json.loads(done.out)) == []
 
