@@ -65,6 +65,7 @@ AmdgpuToolchainInfo = provider(
         "device_libs": "A dict from file name to each of ROCm's device libraries. It may be empty.",
         "hip_headers": "depset of the headers that a HIP compile needs.",
         "hip_include": "The folder that holds `hip/hip_runtime.h`, or None.",
+        "hip_version": "The version of those headers, such as `7.2.26015`, for `--hip-version`. If it is not known, `6.4.0`.",
         "hip_copts": "More options for HIP sources of a device library.",
         "rocm_headers": "depset of the headers of ROCm's libraries, under `hip_include`.",
         "rocm_libraries": "A dict from file name to each of ROCm's shared libraries for the host.",

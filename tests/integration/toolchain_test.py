@@ -150,6 +150,54 @@ def test_device_libraries_under_rocm_path(ws, tmp_path, llvm, bitcode):
     assert (repository(ws) / "bitcode").resolve() == tmp_path / bitcode / "bitcode"
 
 
+def hip_version(ws, *flags):
+    ws.write(
+        "hip/version.bzl",
+        """
+TYPE = "@amdgpu_targets//amdgpu:toolchain_type"
+def _impl(ctx):
+    ctx.actions.write(ctx.outputs.out, ctx.toolchains[TYPE].amdgpu.hip_version)
+version = rule(_impl, attrs = {"out": attr.output()}, toolchains = [TYPE])
+""",
+    )
+    ws.write("hip/BUILD.bazel", 'load(":version.bzl", "version")\nversion(name = "v", out = "out")')
+    ws.bazel("build", "//hip:v", *flags)
+    return (ws.path / "bazel-bin/hip/out").read_text()
+
+
+def test_the_hip_version_follows_the_headers(ws, tmp_path, llvm):
+    (tmp_path / "include/hip").mkdir(parents=True)
+    (tmp_path / "include/hip/hip_runtime.h").touch()
+    ws.module(f'amdgpu.local(path = "{llvm}", rocm_path = "{tmp_path}")')
+    for version in ("7.2.26015", "7.14.1"):
+        numbers = zip(("MAJOR", "MINOR", "PATCH"), version.split("."), strict=True)
+        lines = [f"#define HIP_VERSION_{part}  {number}\n" for part, number in numbers]
+        (tmp_path / "include/hip/hip_version.h").write_text("".join(lines))
+        assert hip_version(ws) == version
+
+
+def test_a_toolchain_from_labels_declares_its_hip_version(ws):
+    ws.module('register_toolchains("//llvm:t")')
+    write_script(ws.path / "llvm/tool", "exit 1")
+    build = """
+load("@amdgpu_targets//amdgpu:toolchain.bzl", "amdgpu_toolchain")
+amdgpu_toolchain(name = "t", clang = "tool", lld = "tool", llvm_version = 22, hip_version = "{}")
+"""
+    for declared, version in (("", "6.4.0"), ("7.2", "7.2")):
+        ws.write("llvm/BUILD.bazel", build.format(declared))
+        assert hip_version(ws) == version
+    ws.write("llvm/BUILD.bazel", build.format("rocm-7"))
+    assert 'hip_version is "rocm-7"; write' in ws.error("//hip:v")
+
+
+def test_a_wrapper_gets_only_the_variables_that_it_reads(ws, tmp_path, llvm):
+    write_script(tmp_path / "inner", 'exec "${REAL_CLANG}" "$@"')
+    write_script(tmp_path / "bin/clang", f'# for each USER\nexec {tmp_path}/inner "$@"')
+    flags = (using(tmp_path), f"--repo_env=REAL_CLANG={llvm}/bin/clang-22", "--repo_env=USER=a")
+    assert compiler_of(ws.outputs("//:kernels.gfx90a", *flags)) == 22
+    assert "USER" not in (repository(ws) / "bin/clang").read_text()
+
+
 def test_a_useless_rocm_path_is_an_error(ws, tmp_path):
     (tmp_path / "lib/llvm-99/lib/clang/99/amdgcn/bitcode").mkdir(parents=True)
     (tmp_path / "lib/llvm-99/lib/clang/99/amdgcn/bitcode/oclc_abi_version_600.bc").touch()
@@ -319,6 +367,14 @@ def test_a_compile_that_was_cached_under_another_prefix_passes_the_checks(ws, tm
         ws.bazel("build", "@amdgpu_targets//examples/blit", *flags)
     depfiles = (ws.path / "bazel-out").glob("*/bin/external/*/examples/blit/**/fill.c.d")
     assert any(f"{tmp_path}/first/lib/clang" in depfile.read_text() for depfile in depfiles)
+
+
+def test_an_archive_knows_its_hip_version(ws, archive, llvm):
+    ws.module(archive)
+    major, minor, patch = hip_version(ws).split(".")
+    header = (llvm / "include/hip/hip_version.h").read_text()
+    assert f"MAJOR {major}\n#define HIP_VERSION_MINOR {minor}\n" in header
+    assert f"PATCH {patch}\n" in header
 
 
 def test_hip_from_an_archive_may_run_remotely(ws, archive):

@@ -15,6 +15,11 @@ py_runtime_pair(name = "runtimes", py3_runtime = ":runtime")
 
 toolchain(name = "bazelw", toolchain = ":runtimes", toolchain_type = "//python:toolchain_type")
 """
+# This rules_python is older than the module requires, and takes only PY3 as a `python_version`.
+_PY_BINARY = """\
+def py_binary(python_version = None, **attrs):
+    native.py_binary(**attrs)
+"""
 
 
 def register(rules_python: Path, interpreter: Path, folder: Path) -> None:
@@ -23,6 +28,8 @@ def register(rules_python: Path, interpreter: Path, folder: Path) -> None:
     (module / "bazelw").mkdir()
     (module / "bazelw/python3").symlink_to(interpreter)
     (module / "bazelw/BUILD.bazel").write_text(_BUILD)
+    (module / "python/py_binary.bzl").unlink()
+    (module / "python/py_binary.bzl").write_text(_PY_BINARY)
     text = (module / "MODULE.bazel").read_text()
     (module / "MODULE.bazel").write_text(
         text.replace("register_toolchains(", 'register_toolchains("//bazelw", ')

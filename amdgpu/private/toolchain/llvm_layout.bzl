@@ -102,6 +102,15 @@ def _find_hip(rctx, roots, watch):
     header = _first(rctx, [root.get_child("include/hip/hip_runtime.h") for root in roots], watch)
     return header and header.dirname
 
+def _hip_version(rctx, hip, watch):
+    """Returns such as `7.2.26015`, or nothing if the header does not say."""
+    header = hip and _first(rctx, [hip.get_child("hip_version.h")], watch)
+    text = rctx.read(header, watch = "yes" if watch else "no") if header else ""
+    lines = [[word for word in line.replace("\t", " ").split(" ") if word] for line in text.splitlines()]
+    defined = {words[1]: words[2] for words in lines if len(words) > 2 and words[0] == "#define"}
+    numbers = [defined.get("HIP_VERSION_" + part, "") for part in ["MAJOR", "MINOR", "PATCH"]]
+    return ".".join(numbers) if all([number.isdigit() for number in numbers]) else ""
+
 def rocm_path_problem(rctx, rocm, version):
     """Returns why a prefix is of no use as `rocm_path`, or None.
 
@@ -171,6 +180,7 @@ def find_parts(rctx, clang, version, rocm, watch, wrapper = None):
         cxx_includes = cxx_includes,
         device_libs = _find_device_libs(rctx, roots, version, watch),
         hip = hip,
+        hip_version = _hip_version(rctx, hip, watch),
         linkers = tools("ld.lld"),
         prefix = prefix,
         resources = resources,

@@ -1,7 +1,6 @@
 """Runs this module's Python on a version of its own choice, whatever the user's default is."""
 
 load("//amdgpu/private:providers.bzl", "BuildToolInfo")
-load("//amdgpu/private/actions:run.bzl", "run_build_tool")
 
 visibility("//...")
 
@@ -11,21 +10,18 @@ _VERSION = str(Label("@rules_python//python/config_settings:python_version"))
 # MODULE.bazel asks rules_python for this version.
 _own_python = transition(implementation = lambda _settings, _attr: {_VERSION: "3.11"}, inputs = [], outputs = [_VERSION])
 
-def _pack_request(request):
-    root = request.main.dirname + "/"
-    sources = {file.path.removeprefix(root): file.path for file in request.srcs}
-    return json.encode({"label": request.output.short_path, "output": request.output.path, "sources": sources})
-
 def _packed(ctx):
     """Returns the main file and, beside it, the zip file of all others."""
-    main, output = [ctx.actions.declare_file(ctx.label.name + end) for end in [".py", ".zip"]]
+    main, output, request = [ctx.actions.declare_file(ctx.label.name + end) for end in [".py", ".zip", ".json"]]
     ctx.actions.symlink(output = main, target_file = ctx.file.main)
-    run_build_tool(
-        ctx.actions,
-        ctx.attr.packer[BuildToolInfo],
-        "pack",
-        struct(main = ctx.file.main, output = output, srcs = ctx.files.srcs),
-        _pack_request,
+    sources = {file.path.removeprefix(ctx.file.main.dirname + "/"): file.path for file in ctx.files.srcs}
+    ctx.actions.write(request, json.encode({"label": output.short_path, "output": output.path, "sources": sources}))
+    packer = ctx.attr.packer[BuildToolInfo]
+    ctx.actions.run(
+        executable = packer.python,
+        arguments = ["-I", "-S", "-B", packer.main.path, "pack", request.path],
+        inputs = [request] + ctx.files.srcs,
+        tools = [packer.files],
         outputs = [output],
         mnemonic = "AmdgpuPackTool",
         progress_message = "Packing %{output}",
@@ -56,17 +52,4 @@ build_tool = rule(
     },
     cfg = _own_python,
     toolchains = [_TOOLCHAIN_TYPE],
-)
-
-def _on_own_python_impl(ctx):
-    binary = ctx.attr.binary[0][DefaultInfo]
-    link = ctx.actions.declare_file(ctx.label.name)
-    ctx.actions.symlink(output = link, target_file = binary.files_to_run.executable, is_executable = True)
-    return [DefaultInfo(executable = link, runfiles = binary.default_runfiles)]
-
-on_own_python = rule(
-    implementation = _on_own_python_impl,
-    doc = "A `py_binary` under another name. Its `python_version` would do, but needs rules_python 1.1.",
-    attrs = {"binary": attr.label(cfg = _own_python)},
-    executable = True,
 )

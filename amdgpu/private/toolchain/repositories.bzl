@@ -120,7 +120,7 @@ def _local_llvm_impl(rctx):
     for link, path in links.items():
         if path:
             rctx.symlink(path, link)
-    _write_build_file(rctx, values | {"hip_copts": _host_header_options(parts, str), "is_local": True}, {
+    _write_build_file(rctx, values | {"hip_copts": _host_header_options(parts, str), "hip_version": parts.hip_version, "is_local": True}, {
         "data": _glob(["identity/*"]),
         "device_libs": _glob(["bitcode/*.bc"]),
         "hip_headers": _glob(["include/hip/**"]),
@@ -163,6 +163,7 @@ def _archive_llvm_impl(rctx):
     values = {role: relative(path) for role, path in tools.items()}
     _write_build_file(rctx, values | {
         "hip_copts": _host_header_options(parts, lambda path: "external/%s/%s" % (rctx.name, relative(path))),
+        "hip_version": parts.hip_version,
         "llvm_version": version,
         "processors": processors,
     }, {

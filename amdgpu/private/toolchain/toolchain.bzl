@@ -2,15 +2,17 @@
 
 load("//amdgpu:target_map.bzl", "AUDITED_LLVM")
 load("//amdgpu/private:public_providers.bzl", "AmdgpuToolchainInfo")
-load("//amdgpu/private/config:device_target.bzl", "to_host")
-load("//amdgpu/private/config:switch.bzl", "unless_off")
 load("//amdgpu/private/model:plan.bzl", "release_processors")
+load(":settings.bzl", "to_host", "unless_off")
 load(":type.bzl", "TOOLCHAIN_TYPE")
 
 # The repositories that the module extension makes load this file too.
 visibility("public")
 
 OFF = "device code is off, because --@amdgpu_targets//:families is none"
+
+# Analysis cannot read hip_version.h. Clang 22 runs the same commands for this version as for 7.2.
+_ASSUMED_HIP_VERSION = "6.4.0"
 
 def _folder_of(files, ending):
     """The folder under which one of `files` is `ending`, or None."""
@@ -27,6 +29,12 @@ def _problem(ctx):
         return "the AMDGPU toolchain is LLVM %d; use LLVM %d or later" % (ctx.attr.llvm_version, AUDITED_LLVM[0])
     return None
 
+def _hip_version(ctx):
+    text = ctx.attr.hip_version or _ASSUMED_HIP_VERSION
+    if [part.isdigit() for part in text.split(".")] not in [[True] * 2, [True] * 3]:
+        fail("hip_version is %r; write the numbers of hip/hip_version.h, such as \"7.2\" or \"7.2.26015\"" % text)
+    return text
+
 def _toolchain_impl(ctx):
     resources = _folder_of(ctx.files.builtin_headers, "include/stddef.h")
     files = depset(ctx.files.data)
@@ -41,6 +49,7 @@ def _toolchain_impl(ctx):
         hip_copts = [ctx.expand_location(option, ctx.attr.hip_headers) for option in ctx.attr.hip_copts],
         hip_headers = depset(ctx.files.hip_headers),
         hip_include = _folder_of(ctx.files.hip_headers, "hip/hip_runtime.h"),
+        hip_version = _hip_version(ctx),
         lld = _tool(ctx.attr.lld),
         llvm_version = ctx.attr.llvm_version,
         problem = _problem(ctx),
@@ -65,6 +74,7 @@ amdgpu_tools = rule(
         "rocm_libraries": attr.label_list(allow_files = True),
         "rocm_library_path": attr.string(),
         "hip_copts": attr.string_list(),
+        "hip_version": attr.string(),
         "is_local": attr.bool(),
         "llvm_version": attr.int(),
         # A toolchain that cannot build still resolves, so that `:families` works and the message is ours.
@@ -89,6 +99,7 @@ def amdgpu_toolchain(
         hip_headers = [],
         copts = [],
         hip_copts = [],
+        hip_version = "",
         rocm_headers = [],
         rocm_libraries = [],
         **kwargs):
@@ -121,6 +132,8 @@ def amdgpu_toolchain(
       copts: (list of strings) Options for every compile.
       hip_copts: (list of strings) Options for HIP, with `$(location ...)`. Without a `--sysroot` here, HIP
         reads this machine's C and C++ headers, and so stays off remote executors.
+      hip_version: (string) The version in `hip/hip_version.h`, such as `7.2.26015`. Clang is told it, so that it
+        does not take that of a ROCm on this machine. By default, 6.4.0.
       rocm_headers: (list of labels) The headers of ROCm's other libraries, in the folder that holds `hip/`.
       rocm_libraries: (list of labels) ROCm's shared libraries for the host, such as `libamdhip64.so`, under
         each of their names.
@@ -136,6 +149,7 @@ def amdgpu_toolchain(
         device_libs = unless_off(device_libs, []),
         hip_headers = unless_off(hip_headers, []),
         hip_copts = unless_off(hip_copts, []),
+        hip_version = hip_version,
         rocm_headers = unless_off(rocm_headers, []),
         rocm_libraries = unless_off(rocm_libraries, []),
         llvm_version = llvm_version,

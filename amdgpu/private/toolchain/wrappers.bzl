@@ -1,7 +1,7 @@
 """Sees through a `clang` that only starts another program: ccache, or a wrapper script.
 
-A wrapper's own bytes do not say which compiler it runs. So a script is read for the files and the
-variables that it names, and those are watched, and become part of every cache key.
+A wrapper's own bytes do not say which compiler it runs. So the files that a script names and the
+variables that it reads are watched, and become part of every cache key.
 """
 
 load("@bazel_skylib//lib:shell.bzl", "shell")
@@ -10,17 +10,24 @@ visibility("private")
 
 # These differ from one command to the next, and a shell sets them itself.
 _SHELL_VARIABLES = ["_", "OLDPWD", "PWD", "SHLVL"]
-_MOST_SCRIPTS = 16
+
+# What stands before a variable's name, in a shell script or in Python.
+_READS = ["$", "environ[", "environ.get(", "getenv("]
 
 def _words(text, punctuation):
     return "".join([c if c.isalnum() or c in punctuation else " " for c in text.elems()]).split(" ")
 
+def _variables(text):
+    reads = [rest.lstrip("{\"'") for marker in _READS for rest in text.split(marker)[1:]]
+    names = [_words(rest.partition("\n")[0], "_")[0] for rest in reads]
+    return [name for name in names if name and not name[0].isdigit() and name not in _SHELL_VARIABLES]
+
 def _is_script(rctx, path):
     return rctx.execute(["/bin/sh", "-c", 'read -r line < "$0"; printf %.2s "$line"', path]).stdout == "#!"
 
-def _named_files(rctx, script, text):
+def _named_files(rctx, script):
     """Watches each path that a script may read, and returns those that are files."""
-    read = " ".join([line.partition(">")[0] for line in text.splitlines()])  # not its logs
+    read = " ".join([line.partition(">")[0] for line in rctx.read(script, watch = "yes").splitlines()])  # not its logs
     files = []
     for word in _words(read, "/._+-@"):
         word = word.removeprefix("-")  # as in ${CLANG:-/usr/bin/clang}
@@ -45,15 +52,9 @@ def describe_tool(rctx, path):
     """
     if not _is_script(rctx, path):
         return struct(path = path, command = [path], files = [])
-    scripts, files, names = [path.realpath], {path.realpath: None}, {"PATH": None}
-    for index in range(_MOST_SCRIPTS):
-        if index < len(scripts):
-            text = rctx.read(scripts[index], watch = "yes")
-            names |= {name: None for name in _words(text, "_") if name and name not in _SHELL_VARIABLES}
-            for file in _named_files(rctx, scripts[index], text):
-                if file not in files and _is_script(rctx, file):
-                    scripts.append(file.realpath)
-                files[file] = None
+    scripts = [path.realpath] + [file.realpath for file in _named_files(rctx, path.realpath) if _is_script(rctx, file)]
+    files = {file: None for script in scripts for file in [script] + _named_files(rctx, script)}
+    names = ["PATH"] + [name for script in scripts for name in _variables(rctx.read(script))]
 
     # An action has no environment, and cannot write to ccache's folder.
     values = {name: rctx.getenv(name) for name in sorted(names)} | {"CCACHE_DISABLE": "1"}
