@@ -10,8 +10,8 @@ import zipfile
 
 import pytest
 
-from amdgpu_targets._binary import containers, scan
 from amdgpu_targets._cli import progress
+from amdgpu_targets._shipped import containers, scan
 from tests.binaries import make
 from tests.binaries.make import bundle, code_object, folder, library, static_archive, wheel
 

@@ -1,8 +1,8 @@
 import pytest
 
 import amdgpu_targets as amd
-from amdgpu_targets._advice import products
-from amdgpu_targets._advice.hints import hints
+from amdgpu_targets._names import products
+from amdgpu_targets._names.hints import hints
 
 
 def refusal(function, text):
@@ -29,6 +29,8 @@ def refusal(function, text):
         ("AMD Radeon RX 6750 GRE 12GB", "gfx1031"),
         ("Ryzen 5 5600G", "gfx90c"),
         ("Ryzen5 5600G", "gfx90c"),
+        ("Ryzen55600G", "gfx90c"),
+        ("InstinctMI300", "gfx942"),
         ("Ryzen AI Max 385", "gfx1151"),
         ("AMD RYZEN AI MAX+ PRO 395 w/ Radeon 8060S", "gfx1151"),
         ("AMD Ryzen AI 9 HX PRO 370", "gfx1150"),

@@ -4,10 +4,10 @@ import json
 from pathlib import Path
 
 import amdgpu_targets as amd
-from amdgpu_targets._advice.coverage import check, gpus_to_check
-from amdgpu_targets._binary.entry import Entry, Group
-from amdgpu_targets._binary.libraries import Library
 from amdgpu_targets._planning.match import bundle_labels, full_forms
+from amdgpu_targets._shipped.coverage import check, gpus_to_check
+from amdgpu_targets._shipped.entry import Entry, Group
+from amdgpu_targets._shipped.libraries import Library
 
 CASES = json.loads(Path("tests/starlark/cases.json").read_text())
 PLANS = CASES["plans"]
@@ -36,7 +36,7 @@ def test_the_cases_are_of_every_kind():
 
 def test_python_gives_the_same_plans_and_messages(monkeypatch):
     # Only Python has the long list of products.
-    monkeypatch.setattr("amdgpu_targets._advice.diagnose.gpus_named", lambda name: [])
+    monkeypatch.setattr("amdgpu_targets._names.diagnose.gpus_named", lambda name: [])
     for case in PLANS:
         compiler = case["llvm"] and amd.Compiler.from_release(case["llvm"])
         options = {key: case[key] for key in ("policy", "requires", "exact", "rocm")}

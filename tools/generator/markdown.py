@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from amdgpu_targets._advice.listings import LISTINGS, cell
+from amdgpu_targets._table.listings import LISTINGS, cell
 from amdgpu_targets._table.rocm import missed_by_hip
 from amdgpu_targets._table.table import table as gpu_table
 

@@ -4,7 +4,8 @@ import json
 from collections.abc import Mapping
 
 from amdgpu_targets import families, processors
-from amdgpu_targets._advice import hints as _hints
+from amdgpu_targets._names import hints as _hints
+from amdgpu_targets._names.products import NOISE
 from amdgpu_targets._table.data_files import read_data
 from amdgpu_targets._table.rocm import missed_by_hip, releases
 
@@ -64,5 +65,5 @@ def hints() -> str:
     return _file(
         "What to write instead of a name that is no selector.",
         "//...",
-        {"NOISE": _hints.NOISE, "NVIDIA": _hints.NVIDIA, "HINTS": _hints.hints()},
+        {"NOISE": NOISE, "NVIDIA": _hints.NVIDIA, "HINTS": _hints.hints()},
     )

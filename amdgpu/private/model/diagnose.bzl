@@ -1,4 +1,4 @@
-"""Says what is wrong with a name. tools/amdgpu_targets/_advice/diagnose.py gives the same words."""
+"""Says what is wrong with a name. tools/amdgpu_targets/_names/diagnose.py gives the same words."""
 
 load(":hints.bzl", "HINTS", "NOISE", "NVIDIA")
 load(":table.bzl", "TABLE")

@@ -11,11 +11,11 @@ examples:
 
 from argparse import ArgumentParser, Namespace
 
-from .._advice.coverage import Verdict, check, fixing_flags, gpus_to_check
-from .._binary.files import read_files
-from .._binary.libraries import libraries
-from .._binary.scan import Scan
 from .._detect.machine import detect
+from .._shipped.coverage import Verdict, check, fixing_flags, gpus_to_check
+from .._shipped.files import read_files
+from .._shipped.libraries import libraries
+from .._shipped.scan import Scan
 from .._table.rocm import rocm_release
 from .answer import Answer, columns
 from .progress import progress

@@ -9,13 +9,13 @@ examples:
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterable, Iterator
 
-from .._advice.listings import given_up
-from .._advice.lookup import processor
 from .._ids.target_id import split_id
+from .._names.lookup import processor
 from .._planning.compiler import Compiler
 from .._planning.match import best_match, bundle_conflict, full_forms
 from .._planning.plan import POLICIES, Plan, plan
 from .._planning.selection import NONE
+from .._table.listings import given_up
 from .._table.processor import Processor
 from .._table.rocm import rocm_release
 from .._table.table import table

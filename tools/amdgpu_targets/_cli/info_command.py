@@ -8,8 +8,8 @@ examples:
 import textwrap
 from argparse import ArgumentParser, Namespace
 
-from .._advice.listings import cell
-from .._advice.lookup import processor
+from .._names.lookup import processor
+from .._table.listings import cell
 from .._table.offload import foreign_archs
 from .._table.table import table
 from .answer import Answer

@@ -12,12 +12,12 @@ examples:
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Sequence
 
-from .._advice.serving import fault_of
-from .._binary.contents import Contents
-from .._binary.entry import Entry
-from .._binary.files import Named, read_files
-from .._binary.scan import Scan
 from .._errors import TargetError
+from .._shipped.contents import Contents
+from .._shipped.entry import Entry
+from .._shipped.files import Named, read_files
+from .._shipped.scan import Scan
+from .._shipped.serving import fault_of
 from .answer import Answer
 from .kernel_table import Kernel, demangled, kernel_table, worst_first
 from .progress import progress

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from .._advice.listings import LISTINGS, cell
+from .._table.listings import LISTINGS, cell
 from .answer import Answer, columns
 
 

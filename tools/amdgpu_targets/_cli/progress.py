@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from time import monotonic
 
-from .._binary.scan import Scan
 from .._console import write_message
+from .._shipped.scan import Scan
 
 _SECONDS_BETWEEN = 2
 

@@ -5,9 +5,9 @@ import sys
 from contextlib import nullcontext
 from pathlib import Path
 
-from .._advice.products import gpus_mentioned
 from .._errors import TargetError
 from .._ids.target_id import split_id
+from .._names.products import gpus_mentioned
 from .._table.table import table
 from .gpu import OVERRIDE, Gpu, Machine
 from .kfd import DEVICES, TOPOLOGY, read_topology

@@ -2,7 +2,7 @@
 
 import re
 
-from .._advice.products import gpus_mentioned
+from .._names.products import gpus_mentioned
 
 _INVISIBLE = re.compile(r"\x1b\[[0-9;]{0,32}[A-Za-z]|[\u200b\ufeff]")
 _ODD_SPACE = re.compile(r"[^\S\t]")

@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from .._advice.hints import product_advice
-from .._advice.products import gpus_mentioned
 from .._errors import quote
+from .._names.products import gpus_mentioned, product_advice
 from .gpu import Machine, gpu_id
 from .paste import PCI_ADDRESS
 from .sightings import Sighting, count_gpus, device_near, find_all, product_near

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 
-from .._advice.lookup import processor
 from .._errors import TargetError, quote
-from .._planning.selection import split_list, unknown_feature
+from .._names.lists import split_list
+from .._names.lookup import processor, unknown_feature
 from .._table.data_files import read_data
 from .._table.offload import offload_arch
 from .._table.table import table

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from .._errors import TargetError, quote
-from .._planning.selection import MAX_ITEM
+from .._names.lists import MAX_ITEM
 from .._table.offload import is_pseudo_target
 from .._table.table import table
 from .subarch import PLAIN, Subarch
@@ -87,7 +87,7 @@ class TargetID(NamedTuple):
 
 
 def _why_not(text: str, rest: str, subarch: Subarch) -> str:
-    from .._advice.diagnose import diagnose
+    from .._names.diagnose import diagnose
 
     name = rest.partition(":")[0]
     found = table().by_name.get(name.strip().lower())

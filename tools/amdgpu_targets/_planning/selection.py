@@ -1,16 +1,15 @@
 """Turns what people type into canonical selectors, as amdgpu/private/model/selection.bzl does."""
 
-import re
 from collections.abc import Iterable
 from functools import cache
 
 from .._errors import TargetError, quote
 from .._ids.target_id import join_id, parse_settings, split_id
+from .._names.lists import split_list
+from .._names.lookup import unknown_feature
 from .._table.processor import SETTINGS
 from .._table.table import table
 
-MAX_CHARACTERS = 100_000
-MAX_ITEM = 200
 # A bundle's kind may stand before the triple, whose empty environment clang 23 spells `unknown`.
 PREFIXES = (
     "--offload-arch=",
@@ -20,27 +19,8 @@ PREFIXES = (
         for environment in ("", "unknown")
     ),
 )
-# Quotes and square brackets count as separators. The last six come with text pasted from a web
-# page or a document.
-SEPARATORS = ",; \t\r\n\"'[]\u00a0\ufeff\u2018\u2019\u201c\u201d"
 NONE = "none"
 _CPU = "gfx000"
-
-
-def split_list(texts: str | Iterable[str]) -> list[str]:
-    """The items of a typed list, or of several."""
-    text = texts if isinstance(texts, str) else ",".join(texts)
-    if len(text) > MAX_CHARACTERS:
-        raise TargetError(f"the list is longer than {MAX_CHARACTERS} characters; shorten it")
-    text = text.strip(SEPARATORS)
-    # Python prints a tuple or a set with these around it.
-    if text[:1] + text[-1:] in ("()", "{}"):
-        text = text[1:-1]
-    items = re.findall(f"[^{re.escape(SEPARATORS)}]+", text)
-    for item in items:
-        if len(item) > MAX_ITEM:
-            raise TargetError(f"{quote(item)} is too long for a name; separate names with commas")
-    return items
 
 
 @cache
@@ -95,7 +75,7 @@ def parse_selection(selection: str | Iterable[str]) -> list[str]:
     for index, word in enumerate(words):
         if word not in selectors:
             if not (selector := _selector(word.lower())):
-                from .._advice.diagnose import diagnose  # only errors pay for loading the hints
+                from .._names.diagnose import diagnose  # only errors pay for loading the hints
 
                 raise TargetError(diagnose(words[index:]))
             selectors[word] = selector
@@ -136,12 +116,3 @@ def parse_requires(requires: str | Iterable[str]) -> list[str]:
     if "wavefrontsize32" in names and "wavefrontsize64" in names:
         raise TargetError("a library has one wave size; ask for 32 or for 64")
     return names
-
-
-def unknown_feature(name: str) -> TargetError:
-    from .._advice.diagnose import suggest
-
-    advice = suggest(name, table().feature_names) or "`amdgpu-targets list features` shows them"
-    if name in SETTINGS:
-        advice = f"set it in the selection, as in gfx942:{name}+"
-    return TargetError(f"{quote(name)} is no feature of a GPU; {advice}")

@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-from .._binary.entry import SPIRV, Entry
 from .._detect.gpu import Gpu
 from .._ids.target_id import split_id
 from .._table.rocm import Release, hip_refusals, releases, rocm_since
 from .._table.table import table
+from .entry import SPIRV, Entry
 
 
 class Objection(NamedTuple):

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from .._errors import quote
 from .._table.processor import SETTINGS
 from .._table.table import table
-from .hints import NVIDIA, hints, product_advice, squash
-from .products import gpus_named
+from .hints import NVIDIA, hints, squash
+from .products import gpus_named, product_advice
 
 _LONGEST_PRODUCT = 6  # words
 _MOST_SUGGESTIONS = 3

@@ -4,14 +4,14 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from .._binary.entry import Entry, Group
-from .._binary.kpack import GPU_IN_PATH
-from .._binary.libraries import Library
 from .._detect.gpu import Gpu
 from .._errors import TargetError
 from .._ids.target_id import join_id, split_id
 from .._planning.selection import parse_selection, selected_gpus
 from .._table.rocm import Release
+from .entry import Entry, Group
+from .kpack import GPU_IN_PATH
+from .libraries import Library
 from .serving import Outcome, fault_of, serve
 
 _MOST_LISTED = 8

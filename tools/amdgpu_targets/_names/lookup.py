@@ -1,9 +1,9 @@
 """Finds things in the table."""
 
 from .._errors import TargetError, quote
-from .._planning.selection import MAX_ITEM
-from .._table.processor import Processor
+from .._table.processor import SETTINGS, Processor
 from .._table.table import table
+from .lists import MAX_ITEM
 
 
 def processors() -> list[Processor]:
@@ -30,8 +30,7 @@ def processor(name: str) -> Processor:
     if not 0 < len(name) <= MAX_ITEM:
         raise TargetError(f"{quote(name)} is no name of a GPU; give one such as gfx942 or mi300x")
     from .diagnose import diagnose
-    from .hints import product_advice, products, squash
-    from .products import gpus_mentioned
+    from .products import gpus_mentioned, gpus_of_model, product_advice
 
     for family, members in table().families.items():
         if name.lower() == family.lower():
@@ -39,7 +38,16 @@ def processor(name: str) -> Processor:
     bare, colon, _ = name.lower().partition(":")
     if colon and bare in table().by_name:
         raise TargetError(f"{quote(name)} is a target ID; name its processor, {bare}")
-    gpus = gpus_mentioned(name) or products().get(squash(name), [])
+    gpus = gpus_mentioned(name) or gpus_of_model(name)
     if len(gpus) == 1:
         return table().processors[gpus[0]]
     raise TargetError(f"{quote(name)} {product_advice(gpus)}" if gpus else diagnose([name]))
+
+
+def unknown_feature(name: str) -> TargetError:
+    from .diagnose import suggest
+
+    advice = suggest(name, table().feature_names) or "`amdgpu-targets list features` shows them"
+    if name in SETTINGS:
+        advice = f"set it in the selection, as in gfx942:{name}+"
+    return TargetError(f"{quote(name)} is no feature of a GPU; {advice}")

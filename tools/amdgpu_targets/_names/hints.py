@@ -7,25 +7,11 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
-from string import ascii_lowercase
 
 from .._table.offload import foreign_archs
 from .._table.table import table
-from .products import all_products
+from .products import best_known, product_advice, without_brand
 
-# Dropped from both a hint's key and the user's text, in this order.
-NOISE = (
-    "amd",
-    "radeontm",
-    "radeon",
-    "instincttm",
-    "instinct",
-    "graphics",
-    "series",
-    "rx",
-    "aipro",
-    "pro",
-)
 NVIDIA = "is an NVIDIA architecture; take it out of the list"
 
 _DETECT = "name the GPUs, which `amdgpu-targets detect` prints"
@@ -41,42 +27,7 @@ _FIXED = {
 
 def squash(text: str) -> str:
     """The form in which hints are looked up: `AMD Radeon RX 7900 XT` is `7900xt`."""
-    text = re.sub(r"[^a-z0-9.]", "", text.lower())
-    for word in NOISE:
-        text = text.replace(word, "")
-    return text
-
-
-@cache
-def products() -> dict[str, list[str]]:
-    """GPUs by squashed product name, whole (`mi300x`) or without its last letters (`mi300`).
-
-    Only the table's own `products` make keys, which keeps the generated hints short. The longer
-    list adds the other GPUs that a key may mean: `vega10` is a chip, and another chip's graphics.
-    """
-    whole: dict[str, list[str]] = {}
-    stems: dict[str, list[str]] = defaultdict(list)
-    for p in table().current:
-        for key in map(squash, p.products):
-            whole[key] = [p.name]
-            if (stem := key.rstrip(ascii_lowercase)) and p.name not in stems[stem]:
-                stems[stem].append(p.name)
-    for name, gpu in all_products():
-        if table().processors[gpu].by_name_only:
-            continue  # An old card's number is no reason to doubt today's.
-        key = squash(name)
-        stem = re.sub(r"[a-z]+([0-9]+gb)?$", "", key)
-        for gpus in (whole.get(key), stems.get(stem) if stem not in whole else None):
-            if gpus and gpu not in gpus:
-                gpus.append(gpu)
-    order = list(table().processors)
-    return {key: sorted(gpus, key=order.index) for key, gpus in (stems | whole).items()}
-
-
-def product_advice(gpus: Sequence[str]) -> str:
-    if len(gpus) > 1:
-        return f"is ambiguous between {', '.join(gpus[:-1])} and {gpus[-1]}; use the one you mean"
-    return f"is a product name; use {gpus[0]}"
+    return without_brand(re.sub(r"[^a-z0-9.]", "", text.lower()))
 
 
 def _use(gpus: Sequence[str]) -> str:
@@ -97,7 +48,7 @@ def _generations() -> dict[str, list[str]]:
 
 def _pairs() -> Iterator[tuple[str, str]]:
     """Keys and advice; where two keys are equal, the later one wins."""
-    for key, gpus in products().items():
+    for key, gpus in best_known():
         yield key, product_advice(gpus)
     for key, gpus in _generations().items():
         yield key, f"is an architecture name; {_use(gpus)}"

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from .._binary.entry import SPIRV, Entry
 from .._clang import OLDEST_LLVM
 from .._detect.gpu import Gpu
 from .._ids.target_id import Settings, combinations, join_id, split_id
@@ -11,6 +10,7 @@ from .._planning.match import best_match, generic_of, parse_isa
 from .._table.processor import SETTINGS
 from .._table.rocm import Release
 from .._table.table import table
+from .entry import SPIRV, Entry
 from .runtime import objections
 
 

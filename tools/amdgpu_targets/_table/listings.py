@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from .._table.rocm import releases, rocm_since
-from .._table.table import table
+from .rocm import releases, rocm_since
+from .table import table
 
 Rows = list[dict[str, Any]]
 

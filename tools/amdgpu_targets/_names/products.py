@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import pairwise
 
@@ -11,15 +11,31 @@ from .._table.schema import fault
 from .._table.table import table
 
 _LONGEST_NAME = 7  # words
-# Words that may stand anywhere in a name, and tell nothing. The second line is a Ryzen's tier.
+# Dropped from a name, in this order, to leave its model.
+NOISE = (
+    "amd",
+    "radeontm",
+    "radeon",
+    "instincttm",
+    "instinct",
+    "graphics",
+    "series",
+    "rx",
+    "aipro",
+    "pro",
+)
+# Words that may stand anywhere in a name, and tell nothing. The last lines are a Ryzen's tier.
 _FILLER = re.compile(
     r"(?<=radeon)tm|\b(?:amd|ati|instinct|series)\b"
-    r"|(?<=ryzen)( ai)?( max)?(?: ?[3579]\b| pro\b| plus\b| embedded| hx?(?=[ 0-9]))*"
+    r"|(?<=ryzen)( ai)?( max)?"
+    r"(?: ?[3579](?:\b|(?=[0-9]{4}))| pro\b| plus\b| embedded| hx?(?=[ 0-9]))*"
 )
 # Beside these, no model number is a Radeon's: Radeon HD 7700, GeForce 6800 XT, GT 740M.
 _OTHER_BRANDS = {"firepro", "geforce", "gt", "gtx", "hd", "nvidia", "nvs", "quadro", "rtx"}
 # After these, the first is not, and a later one may be: Ryzen 5 5600G with 6700 XT.
 _CPU_BRANDS = {"athlon", "core", "epyc", "ryzen", "xeon"}
+# What tells the models of one series apart: the XTX of 7900 XTX, the GRE 12GB of 6750 GRE 12GB.
+_SUFFIX = re.compile(r"(?<=[0-9])[a-z]+([0-9]+gb)?$")
 _PCI_ID = re.compile(r"(?:\b1002:|\b0x|\bdevice )([0-9a-f]{4})\b")
 
 
@@ -85,6 +101,49 @@ def gpus_named(name: str) -> list[str]:
     return _in_order(_spellings().get("".join(_words(name)), ()))
 
 
+def without_brand(text: str) -> str:
+    """Of a name in lower case and without spaces, the model: `radeonrx7900xt` is `7900xt`."""
+    for word in NOISE:
+        text = text.replace(word, "")
+    return text
+
+
+def _model(name: str) -> str:
+    return without_brand("".join(_words(name)))
+
+
+@cache
+def _models() -> dict[str, set[str]]:
+    """GPUs by model (`mi300x`) and by series (`mi300`). A model wins over a series.
+
+    Only the table's own `products` make keys. The longer list adds the other GPUs that a key may
+    mean: `vega10` is a chip, and another chip's graphics.
+    """
+    models, series = defaultdict(set), defaultdict(set)
+    for p in table().current:
+        for key in map(_model, p.products):
+            models[key].add(p.name)
+            series[_SUFFIX.sub("", key)].add(p.name)
+    for name, gpu in all_products():
+        if table().processors[gpu].by_name_only:
+            continue  # An old card's number is no reason to doubt today's.
+        for index, key in ((models, _model(name)), (series, _SUFFIX.sub("", _model(name)))):
+            if key in index:
+                index[key].add(gpu)
+    return {**series, **models}
+
+
+def gpus_of_model(name: str) -> list[str]:
+    """The GPUs of a best-known model or its series, whatever brand stands before it."""
+    return _in_order(_models().get(_model(name), ()))
+
+
+def best_known() -> Iterator[tuple[str, list[str]]]:
+    """Each series, and each of the table's own `products`, with its GPUs."""
+    for name in (*_models(), *(name for p in table().current for name in p.products)):
+        yield name, gpus_of_model(name)
+
+
 def _other_models(words: list[str]) -> set[int]:
     """Which of the words are model numbers of other brands."""
     numbers = [at for at, word in enumerate(words) if word[0].isdigit()]
@@ -122,3 +181,9 @@ def gpus_mentioned(text: str) -> list[str]:
         if pci_id in entry.get("pci_ids", ())
     ]
     return _in_order(set.intersection(*found) or set.union(*found)) if found else []
+
+
+def product_advice(gpus: Sequence[str]) -> str:
+    if len(gpus) > 1:
+        return f"is ambiguous between {', '.join(gpus[:-1])} and {gpus[-1]}; use the one you mean"
+    return f"is a product name; use {gpus[0]}"

@@ -1,1 +1,0 @@
-"""What people are told: listings, verdicts, and what is wrong with a name."""

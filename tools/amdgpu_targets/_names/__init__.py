@@ -1,0 +1,1 @@
+"""The names that people type: which GPU one means, or what is wrong with it."""
