@@ -35,7 +35,7 @@ def write_library(ws, name, kernels):
     ]
     ws.write(f"{name}/k.c", "\n".join(lines))
     ws.write(f"{name}/f.s", ".globl modest\nmodest:\ns_setpc_b64 s[30:31]\n")
-    library = f'name = "{name}", srcs = ["k.c", "f.s"], families = ["gfx1100"]'
+    library = f'name = "{name}", srcs = ["k.c", "f.s"], families = ["gfx11-generic"]'
     ws.write(f"{name}/BUILD.bazel", f"{LOAD}\namdgpu_device_library({library})")
 
 

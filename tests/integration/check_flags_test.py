@@ -49,7 +49,9 @@ def llvm19():
 
 
 def test_strict_makes_a_warning_an_error(ws):
-    cases = {"differs": fails((folds.EXACT, "checks=strict"), folds.DIFFERS, **folds.GFX11)}
+    cases = {
+        "differs": fails((folds.EXACT, "checks=strict"), folds.DIFFERS, families=["gfx11-generic"])
+    }
     verified(ws, cases | some_of(folds.CASES, "c_exact", "same_result"), OURS + "checks=strict")
 
 
@@ -117,7 +119,7 @@ def test_clang_19(ws, llvm19):
     cases |= {
         "barrier": silent(sources("barrier.c", "barrier_caller.c"), families=["gfx1030"]),
         "hidden": silent(PLAIN, copts=["-fvisibility=hidden"]),
-        "unknown_gpu": warns(
+        "unknown_gpu": fails(
             'exact = ["gfx1153"]',
             folds.by_name(folds.store(1), folds.store(2), test="__gfx1153__"),
             families=["gfx1153"],

@@ -363,8 +363,8 @@ def made_elsewhere(folder):
         ),
         "absolute_in_assembly": fails(f"{folder}/h.h", {"k.S": f'#include "{folder}/h.h"'}),
         "absolute_options": fails("o.rsp is not declared", PLAIN, copts=[f"@{folder}/o.rsp"]),
-        "object_file": warns(
-            "may declare too few",
+        "object_file": fails(
+            ("may declare too few", "f.o as source, assembly or bitcode"),
             CALLER | {"f.o": clang(22, HUNGRY_C["hungry.c"], *hungry)},
         ),
         "object_file_for_another_wave": fails(

@@ -24,8 +24,8 @@ def opencl(body):
 DIFFERS = by_name(store(1), store(2))
 EMPTIED = by_name(store(1), f"{KERNEL} k(int* p) {{}}")
 CASES = {
-    "launch_bounds": warns(
-        ("on gfx942 it has other code in the kernel k", 'exact = ["gfx942"]', "hip_library"),
+    "launch_bounds": fails(
+        ("on gfx942 it has other arguments, launch bounds", 'exact = ["gfx942"]', "hip_library"),
         sources("arch_macro.hip"),
         families=["gfx942,gfx950"],
     ),
@@ -42,7 +42,8 @@ CASES = {
     ),
     "gated": fails(("leaves the kernel gated empty", EXACT), sources("gated.hip"), **GFX11),
     "feature_test": silent(sources("feature_test.hip"), families=["gfx942"]),
-    "c": warns(("on gfx1100 it has other code in the kernel k", EXACT), DIFFERS, **GFX11),
+    "c": fails(("on gfx1100 it has other code in the kernel k", EXACT), DIFFERS, **GFX11),
+    "c_named": warns(EXACT, DIFFERS, families=["gfx11-generic"]),
     "c_exact": silent(DIFFERS, exact=["gfx1100"], **GFX11),
     "c_for_others": silent(DIFFERS, families=["gfx1102"]),
     "emptied": fails("leaves the kernel k empty", EMPTIED, **GFX11),
@@ -51,22 +52,22 @@ CASES = {
     "opencl": fails(
         "leaves the kernel k empty", by_name(opencl("p[i] = 1;"), opencl(""), "k.cl"), **GFX11
     ),
-    "assembly": warns(EXACT, by_name("s_nop 1", "s_nop 2", "k.S"), **GFX11),
-    "in_a_dep": warns(
+    "assembly": fails(EXACT, by_name("s_nop 1", "s_nop 2", "k.S"), **GFX11),
+    "in_a_dep": fails(
         ("f.cc asks", "n::f (_ZN1n1fEv)", EXACT),
         by_name("#define V 1", "#define V 2", "f.h")
         | {"f.cc": '#include "f.h"\nnamespace n { int f() { return V; } }', "k.c": store(1)},
         dep={"srcs": ["f.cc", "f.h"]},
         **GFX11,
     ),
-    "variable": warns("in v.", by_name("int v = 1;", "int v = 2;"), **GFX11),
-    "processor_string": warns(
+    "variable": fails("in v.", by_name("int v = 1;", "int v = 2;"), **GFX11),
+    "processor_string": fails(
         'exact = ["gfx1100", "gfx1102"]', {"k.c": store("__amdgcn_processor__[5]")}, **GFX11
     ),
-    "by_a_define": warns(
+    "by_a_define": fails(
         EXACT, by_name(store(1), store(2), test="GPU"), defines=["GPU=__gfx1100__"], **GFX11
     ),
-    "pasted": warns(
+    "pasted": fails(
         EXACT,
         {
             "k.c": "#define IS(n) __gfx##n##__\n"
@@ -74,10 +75,18 @@ CASES = {
         },
         **GFX11,
     ),
-    "with_a_setting": warns(
-        'exact = ["gfx906"]',
-        by_name(store(1), store(2), test="__gfx906__"),
-        families=["gfx906:xnack+"],
+    "pasted_end": fails(
+        EXACT,
+        {
+            "k.c": "#define IS(n) __gfx110##n##__\n"
+            + by_name(store(1), store(2), test="IS(0)")["k.c"]
+        },
+        **GFX11,
+    ),
+    "with_a_setting": fails(
+        'exact = ["gfx900"]',
+        by_name(store(1), store(2), test="__gfx900__"),
+        families=["gfx900:xnack+"],
     ),
     "names_the_generic_too": silent(
         by_name(store(1), store(2), test="__gfx1100__ || __gfx1102__ || __gfx11_generic__"), **GFX11
@@ -92,7 +101,7 @@ CASES = {
 
 @pytest.fixture(scope="module")
 def results(server, llvm):
-    rocprim = warns(
+    rocprim = fails(
         ("transform_kernel", 'exact = ["gfx1201"]'),
         sources("rocprim_transform.hip"),
         families=["gfx1201"],

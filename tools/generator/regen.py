@@ -20,6 +20,7 @@ OUTPUTS: dict[str, tuple[str, Callable[[], str]]] = {
     "amdgpu/target_map.bzl": ("# {}", starlark.target_map),
     "amdgpu/private/model/hints.bzl": ("# {}", starlark.hints),
     "amdgpu/private/model/llvm_releases.bzl": ("# {}", starlark.llvm_releases),
+    "amdgpu/private/model/instructions.bzl": ("# {}", starlark.instructions),
     "amdgpu/private/model/rocm_releases.bzl": ("# {}", starlark.rocm_releases),
     "amdgpu/cmake/target_map.cmake": ("# {}", cmake.target_map),
     "amdgpu/runtime/target_map.inc": ("/* {} */", c.target_map),

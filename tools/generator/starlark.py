@@ -61,6 +61,19 @@ def rocm_releases() -> str:
     )
 
 
+def instructions() -> str:
+    data = read_data("instructions.toml")
+    facts = {
+        name: json.dumps(gpu | {"lengths": data["lengths"][gpu["lengths"]]})
+        for name, gpu in data["gpus"].items()
+    }
+    return _file(
+        "For each GPU, its entry of instructions.toml as JSON, which only the build tool reads.",
+        "//...",
+        {"ENCODINGS": facts},
+    )
+
+
 def hints() -> str:
     return _file(
         "What to write instead of a name that is no selector.",

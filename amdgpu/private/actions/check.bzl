@@ -1,5 +1,7 @@
 """Validation actions, which compare what was built with the plan and with the sources."""
 
+load("//amdgpu/private/model:instructions.bzl", "ENCODINGS")
+load("//amdgpu/private/model:table.bzl", "TABLE")
 load("//amdgpu/private/model:target_id.bzl", "target_id")
 load("//amdgpu/private/toolchain:type.bzl", "TOOLCHAIN_TYPE")
 load(":command.bzl", "contexts_as_json", "units_as_json")
@@ -24,7 +26,23 @@ def target_as_json(target):
         "wave": target.wave,
     }
 
-def _code_object_as_json(built, contexts):
+def _unfolded_gpus_as_json(target, shipped):
+    """The GPUs of a generic that never fold, each with the modes in which a runtime would still load it."""
+    found = []
+    for gpu in [TABLE.processors[name] for name in target.processor.members]:
+        if gpu.no_fold_reason:
+            fitting = target_id.join(gpu.name, target.settings)
+            modes = {mode: target_id.implied(mode) for mode in target_id.variants(gpu.name, gpu.settings, ["-", "+"])}
+            found.append({
+                "encodings": json.decode(ENCODINGS.get(gpu.name, "null")),
+                "has_own": any([target_id.split(name)[0] == gpu.name for name in shipped]),
+                "modes": [mode for mode, ids in modes.items() if fitting in ids and not any([name in shipped for name in ids])],
+                "name": gpu.name,
+                "reason": gpu.no_fold_reason,
+            })
+    return found
+
+def _code_object_as_json(built, shipped, contexts):
     compiles = built.code.units.to_list() if built.code else []
     return {
         "file": built.file.path,
@@ -32,6 +50,7 @@ def _code_object_as_json(built, contexts):
         "objects": [file.path for file in built.code.objects.to_list()] if built.code else [],
         "prebuilt": None if built.code else built.file.short_path,
         "target": target_as_json(built.target),
+        "unfolded_gpus": _unfolded_gpus_as_json(built.target, shipped),
         "units": units_as_json(compiles, contexts),
     }
 
@@ -39,15 +58,18 @@ def _fold_as_json(fold, toolchain, contexts):
     return {
         "generic": fold.target.id,
         "gpus": {target_id.join(gpu, fold.target.settings): gpu in toolchain.processors for gpu in fold.gpus},
+        "is_named": fold.is_named,
         "units": units_as_json(fold.compiles, contexts),
     }
 
 def _request_as_json(request):
-    contexts = {}
+    contexts, shipped = {}, [built.target.id for built in request.code_objects]
     return json.encode({
         "clang": request.clang,
-        "code_objects": [_code_object_as_json(built, contexts) for built in request.code_objects],
+        "code_objects": [_code_object_as_json(built, shipped, contexts) for built in request.code_objects],
         "folds": [_fold_as_json(fold, request.toolchain, contexts) for fold in request.folds],
+        "hip_include": request.toolchain.hip_include if request.clang else None,
+        "is_recorded": request.is_recorded,
         "is_strict": request.is_strict,
         "label": request.label,
         "output": request.output.path,
@@ -62,7 +84,7 @@ def is_read_again(unit):
     """Returns whether a check reads a unit's inputs: assembly for its registers, or a file of options."""
     return unit.language.startswith("assembler") or [option for option in unit.applied_options if option.startswith(("@", "--config"))]
 
-def _declare(actions, checker, toolchain, label, name, code_objects, folds):
+def _declare(actions, checker, toolchain, label, name, is_recorded, code_objects, folds):
     output = actions.declare_file(name + ".checked")
     compiles = [each for fold in folds for each in fold.compiles]
     files, inputs = [], [_files_of(compiles)]
@@ -79,6 +101,7 @@ def _declare(actions, checker, toolchain, label, name, code_objects, folds):
         clang = toolchain.clang.executable.path if has_clang else None,
         code_objects = code_objects,
         folds = folds,
+        is_recorded = is_recorded,
         is_strict = checker.is_strict,
         label = label,
         output = output,
@@ -100,7 +123,7 @@ def _declare(actions, checker, toolchain, label, name, code_objects, folds):
     )
     return output
 
-def check_code_objects(actions, *, checker, toolchain, label, name, code_objects, folded = {}):
+def check_code_objects(actions, *, checker, toolchain, label, name, code_objects, folded = {}, named = [], is_recorded = False):
     """Declares the checks of a library.
 
     Starting Python costs as much as a small compile, so one action checks all of its code objects.
@@ -114,6 +137,8 @@ def check_code_objects(actions, *, checker, toolchain, label, name, code_objects
       name: Starts the names of the outputs.
       code_objects: A list of `CodeObjectInfo`.
       folded: A dict from a code object's target ID to the names of the GPUs that it serves.
+      named: What the user asked for. A generic among these may differ from its GPUs, with a warning.
+      is_recorded: Whether each action writes its messages and status to its output, and succeeds.
 
     Returns:
       A depset for the output group `_validation`.
@@ -124,10 +149,10 @@ def check_code_objects(actions, *, checker, toolchain, label, name, code_objects
     for built in code_objects:
         if not built.code or not built.target.processor.is_generic:
             continue
-        fold = {"gpus": folded[built.target.id], "target": built.target}
+        fold = {"gpus": folded[built.target.id], "is_named": built.target.id in named, "target": built.target}
         compiles = [each for each in built.code.units.to_list() if each.depfile]
         light.append(struct(compiles = [each for each in compiles if each.unit.language != "hip"], **fold))
         for index, each in enumerate([each for each in compiles if each.unit.language == "hip"]):
             own_name = "_checks/%s/%s.%d" % (name, target_id.in_label(built.target.id), index)
-            outputs.append(_declare(actions, checker, toolchain, label, own_name, [], [struct(compiles = [each], **fold)]))
-    return depset(outputs + [_declare(actions, checker, toolchain, label, "_checks/" + name, code_objects, light)])
+            outputs.append(_declare(actions, checker, toolchain, label, own_name, is_recorded, [], [struct(compiles = [each], **fold)]))
+    return depset(outputs + [_declare(actions, checker, toolchain, label, "_checks/" + name, is_recorded, code_objects, light)])

@@ -51,6 +51,7 @@ def _pinned_code_object_impl(ctx):
         skipped = {},
         checker = ctx.attr._checker[CheckerInfo],
         toolchain = find_toolchain(ctx),
+        named = [name],
     )
 
 pinned_code_object = rule(

@@ -22,6 +22,7 @@ def _planned_library_impl(ctx):
         skipped = plan.skipped,
         checker = ctx.attr._checker[CheckerInfo],
         toolchain = find_toolchain(ctx),
+        named = plan.selectors,
         output_groups = {"manifest": ctx.attr.manifest[DefaultInfo].files},
     )
 

@@ -11,6 +11,9 @@ visibility("//...")
 
 MANIFEST_FORMAT = 1
 
+# Lets tests/faults read what the checks find. It does nothing in another module.
+_RECORD_TAG = "amdgpu-record-findings"
+
 def short_label(label):
     """Returns a label as its own module spells it, for a message."""
     return str(label) if label.repo_name else "//%s:%s" % (label.package, label.name)
@@ -45,7 +48,7 @@ def write_manifest(actions, library, plan):
     actions.write(manifest, text.set_param_file_format("multiline"))
     return manifest
 
-def publish(ctx, *, library, code_objects, serves, skipped, checker, toolchain, output_groups = {}):
+def publish(ctx, *, library, code_objects, serves, skipped, checker, toolchain, named = [], output_groups = {}):
     """Links code objects from wherever they were built into the library's folder, and checks them.
 
     Args:
@@ -56,6 +59,7 @@ def publish(ctx, *, library, code_objects, serves, skipped, checker, toolchain, 
       skipped: For `AmdgpuLibraryInfo`.
       checker: `CheckerInfo`.
       toolchain: `AmdgpuToolchainInfo`, or None in a rule that has none.
+      named: The selectors that the user gave.
       output_groups: More output groups.
 
     Returns:
@@ -79,6 +83,8 @@ def publish(ctx, *, library, code_objects, serves, skipped, checker, toolchain, 
         name = ctx.label.name,
         code_objects = [built for built in code_objects if built.file],
         folded = serves,
+        named = named,
+        is_recorded = _RECORD_TAG in ctx.attr.tags and ctx.label.repo_name == Label(":publish.bzl").repo_name,
     )
     shown = listings(ctx.actions, tool = checker.tool, toolchain = toolchain, library = library, code_objects = code_objects, files = files)
     return [

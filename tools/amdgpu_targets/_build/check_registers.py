@@ -93,23 +93,27 @@ def _callees(
     return {caller: function for caller, function in found.items() if function}
 
 
-def _fix(callee: _Symbol, reserve: str) -> str:
+def _fix(home: ObjectFile, callee: _Symbol, reserve: str) -> str:
     if callee.file.is_from_lto:
+        if not home.is_from_lto:
+            return f"Give {home.source} as source or bitcode, so that both are generated together"
         return "Remove the option that splits code generation, such as ThinLTO or --lto-partitions"
     return f"Give {callee.file.source} as {reserve}"
 
 
 def _faults(
     graph: _Graph, home: ObjectFile, kernels: dict[_Symbol, dict[str, int]], holders: list[_Symbol]
-) -> Iterator[tuple[_Symbol, str, bool]]:
-    """Each kernel of one file that has a fault, the rest of the message, and whether it is sure."""
+) -> Iterator[tuple[_Symbol, str]]:
+    """Each kernel of one file that has a fault, and the rest of the message."""
     elsewhere = [s for s in graph.referrers if s.is_function and s.file is not home]
     needs = {function: function.file.needs.get(function.name, {}) for function in elsewhere}
     unknown = [function for function in elsewhere if not needs[function]]
     for kernel, callee in _callees(graph, unknown, list(kernels), holders).items():
-        fix = _fix(callee, "source, assembly or bitcode, so that its registers can be counted")
+        fix = _fix(
+            home, callee, "source, assembly or bitcode, so that its registers can be counted"
+        )
         text = f"calls {readable(callee.name)}, which was generated apart from it, so it may "
-        yield kernel, f"{text}declare too few registers. {fix}", callee.file.is_from_lto
+        yield kernel, f"{text}declare too few registers. {fix}"
 
     for kind, letter in _KINDS.items():
         counts = {function: needs[function].get(kind, 0) for function in elsewhere}
@@ -118,9 +122,11 @@ def _faults(
             has, count = kernels[kernel][kind], counts[callee]
             if count > has:
                 clobber = f'__asm__("" ::: "{letter}{count - 1}")'
-                fix = _fix(callee, f"source or bitcode, or reserve them in the kernel: {clobber}")
+                fix = _fix(
+                    home, callee, f"source or bitcode, or reserve them in the kernel: {clobber}"
+                )
                 text = f"declares {has} {kind}, and calls {readable(callee.name)}, which needs"
-                yield kernel, f"{text} {count}. {fix}", True
+                yield kernel, f"{text} {count}. {fix}"
 
 
 def check(
@@ -157,9 +163,9 @@ def check(
         for symbol in filter(None, map(graph.exported.get, (name, f"{name}.kd"))):
             graph.referrers.pop(symbol, None)
 
-    affected: dict[tuple[str, bool], list[str]] = {}
+    affected: dict[str, list[str]] = {}
     for home, kernels in callers.items():
-        for kernel, text, is_error in _faults(graph, home, kernels, holders):
-            affected.setdefault((text, is_error), []).append(kernel.name)
-    for (text, is_error), names in affected.items():
-        yield Finding(target["id"], f"the kernel {some(names)} {text}", is_error)
+        for kernel, text in _faults(graph, home, kernels, holders):
+            affected.setdefault(text, []).append(kernel.name)
+    for text, names in affected.items():
+        yield Finding(target["id"], f"the kernel {some(names)} {text}")

@@ -3,13 +3,22 @@
 from __future__ import annotations
 
 import hashlib
+import os
 import re
 
 _NAME = r'@("[^"]+"|[\w.$-]+)'
 _FUNCTION = re.compile(rf"^define [^@\n]*{_NAME}.*?^}}", re.MULTILINE | re.DOTALL)
 _VARIABLE = re.compile(rf"^{_NAME} = .*", re.MULTILINE)
-_NUMBERED = re.compile(r"^(?:attributes )?([#!]\d+) = (.*)", re.MULTILINE)
-_REFERENCE = re.compile(r"(?<![\w\\])[#!]\d+\b")
+# Attributes, metadata, types and private constants, whose names depend on what else the module has.
+_INCIDENTAL = re.compile(
+    r'^(?:attributes )?([#!]\d+|%(?:"[^"]+"|[\w.$-]+)|@(?:"[^"]+"|[\w.$-]+)(?= = private )) = (.*)',
+    re.MULTILINE,
+)
+_REFERENCE = re.compile(r'(?<![\w\\])(?:[#!]\d+\b|[%@](?:"[^"\n]+"|[\w.$-]+))')
+_ASSEMBLY = re.compile(r"^module asm\b.*(?:\n[ \t]+\".*)*", re.MULTILINE)
+_ON_DEMAND = re.compile(
+    r"[^\n(]*? (?:internal|private|linkonce|linkonce_odr|available_externally) "
+)
 # These are offsets in the text that clang read, which any -D option moves.
 _SOURCE_LOCATION = re.compile(r", !srcloc !\d+")
 _DOES_NOTHING = re.compile(r"\{\s*(?:[\w.]+:\s*)?(?:ret void|unreachable)\s*\}\Z")
@@ -18,7 +27,8 @@ _DOES_NOTHING = re.compile(r"\{\s*(?:[\w.]+:\s*)?(?:ret void|unreachable)\s*\}\Z
 class Module:
     def __init__(self, text: str) -> None:
         text = _SOURCE_LOCATION.sub("", text)
-        self._numbered: dict[str, str] = dict(_NUMBERED.findall(text))
+        self._incidental: dict[str, str] = dict(_INCIDENTAL.findall(text))
+        self._assembly = "\n".join(_ASSEMBLY.findall(text))
         self._digests: dict[str, str] = {}
         self.functions = {found[1].strip('"'): found[0] for found in _FUNCTION.finditer(text)}
         self.variables = {found[1].strip('"'): found[0] for found in _VARIABLE.finditer(text)}
@@ -29,17 +39,39 @@ class Module:
         }
 
     def _digest(self, reference: re.Match[str]) -> str:
-        number = reference[0]
-        if number not in self._digests:
-            self._digests[number] = "itself"  # a loop's metadata refers to itself
-            content = _REFERENCE.sub(self._digest, self._numbered.get(number, number))
-            self._digests[number] = hashlib.sha256(content.encode()).hexdigest()[:16]
-        return self._digests[number]
+        name = reference[0]
+        if name not in self._incidental:
+            return name
+        if name not in self._digests:
+            self._digests[name] = "itself"  # a loop's metadata refers to itself
+            content = _REFERENCE.sub(self._digest, self._incidental[name])
+            self._digests[name] = hashlib.sha256(content.encode()).hexdigest()[:16]
+        return self._digests[name]
 
     def definitions(self) -> dict[str, str]:
-        """Each text, with attributes and metadata named by their content, not their number."""
-        everything = self.variables | self.functions
-        return {name: _REFERENCE.sub(self._digest, text) for name, text in everything.items()}
+        """Each text, with attributes, metadata, types and private constants named by content."""
+        found = {
+            name: _REFERENCE.sub(self._digest, text)
+            for name, text in (self.variables | self.functions).items()
+            if f"@{name}" not in self._incidental and f'@"{name}"' not in self._incidental
+        }
+        return found | ({"its top-level assembly": self._assembly} if self._assembly else {})
+
+    def is_on_demand(self, name: str) -> bool:
+        """Whether a definition is there only because another one refers to it."""
+        text = self.functions.get(name) or self.variables.get(name, "")
+        return name not in self.kernels and bool(_ON_DEMAND.match(text))
+
+    def file_of(self, name: str) -> str | None:
+        """The file that defines something, if the module has debug information for it."""
+        text = self.functions.get(name) or self.variables.get(name, "")
+        for link in (r"!dbg (!\d+)", r"\bvar: (!\d+)", r"\bfile: (!\d+)"):
+            if found := re.search(link, text.partition("\n")[0]):
+                text = self._incidental.get(found[1], "")
+        if not (found := re.match(r'!DIFile\(filename: "(.*?)", directory: "(.*?)"', text)):
+            return None
+        path = os.fsencode(os.path.join(found[2], found[1]))
+        return os.fsdecode(re.sub(rb"\\(\w\w)", lambda m: bytes.fromhex(m[1].decode()), path))
 
     def users(self, names: set[str]) -> set[str]:
         """These definitions, and all that refer to them, however indirectly."""

@@ -17,6 +17,22 @@ _VERSION = re.compile(r"[12]?[0-9]\.[0-9]+")
 
 _FORMS = {
     "families.toml": Section({"current": dict}, {"retired": Each(NAME, [NAME])}),
+    "instructions.toml": Section(
+        {
+            "lengths": Each(NAME, [dict]),
+            "gpus": Each(
+                NAME,
+                Section(
+                    {
+                        "what": _LINE,
+                        "lengths": NAME,
+                        "harmless_with": [re.compile("(sramecc|xnack)[+-]")],
+                        "affected": [dict],
+                    }
+                ),
+            ),
+        }
+    ),
     "llvm.toml": Section(
         {
             "mode_features": [NAME],
@@ -68,9 +84,24 @@ def _offload_faults(groups: dict[str, Any]) -> Iterator[str]:
                 yield f"[{kind}] refers to {name}, which is not among its `names`"
 
 
+def _instruction_faults(data: dict[str, Any]) -> Iterator[str]:
+    length = Section(dict.fromkeys(("mask", "value", "words"), int))
+    affected = Section(dict.fromkeys(("mask", "first", "last"), int))
+    for name, rows in data["lengths"].items():
+        for row in rows:
+            yield from misfits(row, length, f"lengths.{name}")
+    for name, gpu in data["gpus"].items():
+        if gpu["lengths"] not in data["lengths"]:
+            yield f"[gpus.{name}] refers to {gpu['lengths']}, which is not in [lengths]"
+        for row in gpu["affected"]:
+            yield from misfits(row, affected, f"gpus.{name}.affected")
+
+
 def _inconsistencies(name: str, data: dict[str, Any]) -> Iterator[str]:
     if name in ("llvm.toml", "rocm.toml"):
         yield from _release_faults(data["releases"])
+    elif name == "instructions.toml":
+        yield from _instruction_faults(data)
     elif name == "offload.toml":
         yield from _offload_faults(data)
 

@@ -1,0 +1,55 @@
+"""Checks a generic for instructions that are wrong on a GPU that it lists but that never folds.
+
+A runtime loads the generic on that GPU whenever the GPU's own code object is not there.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from .._formats.code_object import CodeObject
+from .._formats.instructions import first_words, stretches
+from .findings import Finding, some
+
+
+def _holders(built: CodeObject, encodings: dict[str, Any]) -> set[str]:
+    rows = [(row["mask"], row["first"], row["last"]) for row in encodings["affected"]]
+    return {
+        name or "a function without a symbol"
+        for name, data in stretches(built)
+        if any(
+            first <= word & mask <= last
+            for word in first_words(data, encodings["lengths"])
+            for mask, first, last in rows
+        )
+    }
+
+
+def check(
+    generic: str, built: CodeObject, gpu: dict[str, Any], is_prebuilt: bool
+) -> Iterator[Finding]:
+    """Warns if the generic holds an instruction that is wrong on one GPU.
+
+    `gpu` has its `name`, the table's `reason`, its `encodings` or None, the `modes` (whole target
+    IDs) in which a runtime would load this generic, and whether it `has_own` code for other modes.
+    """
+    name, encodings = gpu["name"], gpu["encodings"]
+    harmless = set(encodings["harmless_with"] if encodings else ())
+    modes = [mode for mode in gpu["modes"] if harmless.isdisjoint(mode.split(":"))]
+    if not modes:
+        return
+    if not encodings:
+        found = "its code may be affected"
+    elif holders := _holders(built, encodings):
+        found = f"there is {encodings['what']} in {some(holders)}"
+    else:
+        return
+    wanted = ", ".join(modes) if gpu["has_own"] else name
+    fix = f"Add a file for {wanted}, and select it" if is_prebuilt else f"Select {wanted} too"
+    yield Finding(
+        generic,
+        f"a runtime also loads this generic on {wanted}, which has no code object of its own "
+        f"here, and {found}. That can give wrong results: {gpu['reason']}. {fix}",
+        is_error=False,
+    )
