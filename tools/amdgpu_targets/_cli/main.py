@@ -49,24 +49,27 @@ def _module(name: str) -> ModuleType:
     return import_module(f"{__package__}.{name.replace('-', '_')}_command")
 
 
-def command_parser(name: str) -> argparse.ArgumentParser:
-    command = _module(name)
+def add_command_arguments(name: str, parser: argparse.ArgumentParser) -> None:
+    _module(name).add_arguments(parser)
+    parser.add_argument("--json", action="store_true", help="print JSON")
+
+
+def _command_parser(name: str) -> argparse.ArgumentParser:
     parser = _Parser(
         f"amdgpu-targets {name}",
-        description=command.__doc__,
+        description=_module(name).__doc__,
         epilog=_STATUS,
         allow_abbrev=False,
         formatter_class=lambda prog: argparse.RawDescriptionHelpFormatter(prog, width=100),
     )
-    command.add_arguments(parser)
-    parser.add_argument("--json", action="store_true", help="print JSON")
+    add_command_arguments(name, parser)
     return parser
 
 
 def _answer(argv: list[str]) -> Answer:
     if not argv or argv[0] not in COMMANDS:
         _explain_commands(argv)
-    args = command_parser(argv[0]).parse_intermixed_args(_values_attached(argv[1:]))
+    args = _command_parser(argv[0]).parse_intermixed_args(_values_attached(argv[1:]))
     answer: Answer = _module(argv[0]).run(args)
     return answer
 
