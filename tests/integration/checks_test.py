@@ -331,8 +331,9 @@ ADVICE = {
     "big_lds": fails(
         ("local memory", "gfx950 is folded into gfx9-4-generic", "exact = ["),
         sources("biglds.hip"),
-        families=["gfx950"],
+        families=["gfx9-4-generic"],
     ),
+    "big_lds_on_its_gpu": silent(sources("biglds.hip"), families=["gfx950"]),
     "wmma": fails(
         "wmma-256b-insts", sources("tile.hip"), families=["gfx1201"], requires=["gfx11-insts"]
     ),
