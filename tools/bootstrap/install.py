@@ -105,11 +105,12 @@ class Cache:
         key = _key_of(pins.LLVM) + (_text_of(*rocm.FILES) if packages else "")
         return self.folder("llvm", key, fill)
 
-    def debian_llvm(self, mirror: str, llvm: Path) -> Path:
+    def debian_llvm(self, mirror: str, name: str, llvm: Path) -> Path:
         def fill(path: Path) -> None:
-            debian_llvm.install(mirror, path, llvm / "bin/patchelf")
+            debian_llvm.install(mirror, debian_llvm.TOOLS[name], path, llvm / "bin/patchelf")
 
-        return self.folder("debian-llvm", _text_of("debian_llvm.py"), fill) / debian_llvm.PREFIX
+        folder = self.folder(f"debian-{name}", _text_of("debian_llvm.py"), fill)
+        return (folder / debian_llvm.PREFIX).resolve()
 
     def rocm(self, release: str, packages: Path, llvm: Path) -> Path:
         return self.folder(
@@ -158,14 +159,13 @@ def install(cache: Cache, tool_set: str, use_registry: bool) -> str:
         python = cache.python()
         llvm = cache.llvm(packages.get(TOOLCHAIN_ROCM))
         tools = {name: llvm / "bin" / name for name in ("clang-22", "clang-offload-bundler")}
-        newest = None
+        newer = {}
         if mirror and tool_set == "ci":
-            newest = pool.submit(cache.debian_llvm, mirror, llvm)
+            newer = {n: pool.submit(cache.debian_llvm, mirror, n, llvm) for n in debian_llvm.TOOLS}
         for group in TOOL_SETS[tool_set]:
             for name, (specs, file) in pins.EXTRA_TOOLS[group].items():
                 tools[name] = cache.conda_folder(specs) / file
-    if newest:
-        tools[f"llvm-{debian_llvm.VERSION}"] = newest.result()
+    tools |= {name: prefix.result() for name, prefix in newer.items()}
     unpacked = modules.result() if modules else None
     for name, debs in packages.items():
         in_toolchain = name == TOOLCHAIN_ROCM
