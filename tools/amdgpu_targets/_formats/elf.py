@@ -20,6 +20,8 @@ _MOST_SHARING = 64
 EM_AMDGPU = 224
 ET_REL = 1
 SHT_SYMTAB, SHT_RELA, SHT_NOTE, SHT_NOBITS, SHT_REL, SHT_DYNSYM = 2, 4, 7, 8, 9, 11
+SHF_WRITE, SHF_ALLOC, SHF_EXECINSTR = 1, 2, 4
+SHT_SYMTAB_SHNDX = 18
 STB_LOCAL, STB_WEAK = 0, 2
 STT_OBJECT, STT_FUNC, STT_SECTION = 1, 2, 3
 SHN_UNDEF, SHN_XINDEX = 0, 0xFFFF
@@ -74,6 +76,13 @@ class Relocation(NamedTuple):
     """The index of the section that is patched."""
     offset: int
     symbol: int
+
+
+class RelocationWithAddend(NamedTuple):
+    offset: int
+    type: int
+    symbol: int
+    addend: int
 
 
 def read_header(data: bytes) -> Header:
@@ -178,6 +187,13 @@ class Elf:
             if section.type in forms:
                 for row in _rows(forms[section.type], self._table(section, "ELF relocations")):
                     yield Relocation(section.info, *row)
+
+    def relocations_with_addends(self) -> Iterator[tuple[int, list[RelocationWithAddend]]]:
+        """The index of each loaded section that is patched, and its relocations."""
+        for section in self.sections:
+            if section.type == SHT_RELA and self.section(section.info).flags & SHF_ALLOC:
+                rows = _rows("<QIIq", self._table(section, "ELF relocations"))
+                yield section.info, list(map(RelocationWithAddend._make, rows))
 
     def notes(self, owner: bytes, note_type: int) -> Iterator[bytes]:
         sections = [section for section in self.sections if section.type == SHT_NOTE]
