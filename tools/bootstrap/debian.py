@@ -57,35 +57,60 @@ def mirror() -> str | None:
     return next((uri for uri in uris if uri.endswith("/debian/")), None)
 
 
-def download(uri: str, suites: list[str], folder: Path, *requests: list[str]) -> None:
-    """Puts .deb files in a folder. apt gets a state of its own, so nothing is installed.
+class Apt:
+    """apt with a state of its own, so that nothing is installed. The last suite is preferred."""
 
-    Each request is what follows `apt-get`. The last suite is preferred.
-    """
-    state = folder / "apt"
-    for name in ("lists/partial", "archives/partial", "parts"):
-        (state / name).mkdir(parents=True)
-    (state / "status").touch()
-    sources = [f"deb [signed-by={KEYRING}] {uri} {suite} main\n" for suite in suites]
-    (state / "sources.list").write_text("".join(sources))
-    apt = [
-        "apt-get",
-        "-qq",
-        f"-oDir::Etc::SourceList={state}/sources.list",
-        f"-oDir::Etc::SourceParts={state}/parts",
-        f"-oDir::State::Lists={state}/lists",
-        f"-oDir::State::status={state}/status",
-        f"-oDir::Cache={state}",
-        "-oAcquire::Languages=none",
-        "-oAPT::Sandbox::User=root",
-    ]
-    subprocess.run([*apt, "update", "--error-on=any"], check=True)
-    apt += ["--download-only", "--no-install-recommends", f"--target-release={suites[-1]}"]
-    for request in requests:
-        subprocess.run([*apt, *request], check=True, cwd=state / "archives")
-    for deb in state.glob("archives/*.deb"):
-        deb.rename(folder / deb.name)
-    shutil.rmtree(state)
+    def __init__(self, uri: str, suites: list[str], folder: Path) -> None:
+        self._folder = folder
+        self._state = state = folder / "apt"
+        for name in ("lists/partial", "archives/partial", "parts"):
+            (state / name).mkdir(parents=True)
+        (state / "status").touch()
+        sources = [f"deb [signed-by={KEYRING}] {uri} {suite} main\n" for suite in suites]
+        (state / "sources.list").write_text("".join(sources))
+        self._options = [
+            "-qq",
+            f"-oDir::Etc::SourceList={state}/sources.list",
+            f"-oDir::Etc::SourceParts={state}/parts",
+            f"-oDir::State::Lists={state}/lists",
+            f"-oDir::State::status={state}/status",
+            f"-oDir::Cache={state}",
+            "-oAcquire::Languages=none",
+            "-oAPT::Sandbox::User=root",
+        ]
+        subprocess.run(["apt-get", *self._options, "update", "--error-on=any"], check=True)
+        self._options.append(f"--target-release={suites[-1]}")
+
+    def __enter__(self) -> Apt:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        shutil.rmtree(self._state)
+
+    def numbers(self, start: str) -> list[int]:
+        """The numbers that follow `start` in the names of packages, such as 23 for `lld-`."""
+        command = ["apt-cache", *self._options, "pkgnames", start]
+        names = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+        return sorted({int(n) for n in re.findall(rf"^{start}(\d+)$", names, re.MULTILINE)})
+
+    def get(self, *request: str) -> None:
+        """Puts the .deb files that `apt-get download` or `apt-get install` takes in the folder."""
+        command = ["apt-get", *self._options, "--download-only", "--no-install-recommends"]
+        subprocess.run([*command, *request], check=True, cwd=self._state / "archives")
+        for deb in self._state.glob("archives/*.deb"):
+            deb.rename(self._folder / deb.name)
+
+
+def download(uri: str, suites: list[str], folder: Path, *requests: list[str]) -> None:
+    with Apt(uri, suites, folder) as apt:
+        for request in requests:
+            apt.get(*request)
+
+
+def field(folder: Path, package: str, name: str) -> str:
+    """A field of a downloaded package's description, such as `Depends`."""
+    command = ["dpkg-deb", "--field", str(next(folder.glob(f"{package}_*.deb"))), name]
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
 def unpack(debs: Iterable[Path], folder: Path) -> None:

@@ -26,8 +26,6 @@ REQUIREMENTS = HERE.parent / "requirements.txt"
 BAZELRC = "build --sandbox_add_mount_pair=/tmp\n"
 # Tool set -> its groups of `pins.EXTRA_TOOLS`.
 TOOL_SETS = {"build": [], "test": ["test"], "matrix": ["test"], "ci": ["test", "ci"]}
-# The toolchain's ROCm is part of every tool set. The other is only for the full test matrix.
-TOOLCHAIN_ROCM, NEWER_ROCM = "6.4", "7.2"
 
 
 def run(*command: str | Path) -> None:
@@ -88,11 +86,10 @@ class Cache:
 
         return self.folder("debian", bazel.name + _text_of("debian.py"), fill)
 
-    def rocm_packages(self, mirror: str, release: str) -> Path:
-        key = repr(rocm.RELEASES[release]) + repr(rocm.HEADERS)
-        return self.folder(
-            f"debs-{release}", key, lambda path: rocm.download(mirror, release, path)
-        )
+    def rocm_packages(self, mirror: str, role: str) -> Path:
+        suites = rocm.SUITES[role]
+        key = repr((suites, rocm.HEADERS, rocm.HIPIFY))
+        return self.folder(f"debs-{role}", key, lambda path: rocm.download(mirror, suites, path))
 
     def llvm(self, packages: Future[Path] | None) -> Path:
         """LLVM, with ROCm's headers and libraries in the same prefix if Debian has them."""
@@ -112,9 +109,9 @@ class Cache:
         folder = self.folder(f"debian-{name}", _text_of("debian_llvm.py"), fill)
         return (folder / debian_llvm.PREFIX).resolve()
 
-    def rocm(self, release: str, packages: Path, llvm: Path) -> Path:
+    def rocm(self, packages: Path, llvm: Path) -> Path:
         return self.folder(
-            f"rocm-{release}",
+            f"rocm-{rocm.release(packages)}",
             packages.name + _text_of(*rocm.FILES),
             lambda path: rocm.install(packages, path, llvm, self.python()),
         )
@@ -148,16 +145,16 @@ def install(cache: Cache, tool_set: str, use_registry: bool) -> str:
         if tool_set in ("matrix", "ci"):
             sys.exit(prerequisites.NO_DEBIAN + reminder)
         print(prerequisites.NO_DEBIAN + reminder, end="", flush=True)
-    releases = [TOOLCHAIN_ROCM] + [NEWER_ROCM] * (tool_set in ("matrix", "ci"))
+    roles = ["newest"] * (tool_set in ("matrix", "ci")) + ["toolchain"]
     # Debian's downloads go on while conda's do.
     with ThreadPoolExecutor() as pool:
         packages = {}
         if mirror:
-            packages = {name: pool.submit(cache.rocm_packages, mirror, name) for name in releases}
+            packages = {name: pool.submit(cache.rocm_packages, mirror, name) for name in roles}
         bazel = cache.conda_folder(pins.BAZEL)
         modules = pool.submit(cache.debian_modules, mirror, bazel) if mirror else None
         python = cache.python()
-        llvm = cache.llvm(packages.get(TOOLCHAIN_ROCM))
+        llvm = cache.llvm(packages.get("toolchain"))
         tools = {name: llvm / "bin" / name for name in ("clang-22", "clang-offload-bundler")}
         newer = {}
         if mirror and tool_set == "ci":
@@ -167,9 +164,9 @@ def install(cache: Cache, tool_set: str, use_registry: bool) -> str:
                 tools[name] = cache.conda_folder(specs) / file
     tools |= {name: prefix.result() for name, prefix in newer.items()}
     unpacked = modules.result() if modules else None
-    for name, debs in packages.items():
-        in_toolchain = name == TOOLCHAIN_ROCM
-        tools[f"rocm-{name}"] = llvm if in_toolchain else cache.rocm(name, debs.result(), llvm)
+    for role, debs in packages.items():
+        prefix = llvm if role == "toolchain" else cache.rocm(debs.result(), llvm)
+        tools[f"rocm-{role}"] = tools[f"rocm-{rocm.release(debs.result())}"] = prefix
 
     # conda's bin/bazel splits arguments on spaces, and a freshly extracted install base cannot
     # find its libraries.

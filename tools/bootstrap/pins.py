@@ -14,8 +14,9 @@ GLIBC = "2.28"
 BAZEL = "bazel=" + (HERE.parents[1] / ".bazelversion").read_text().strip()
 PYTHON = "python=3.11 pip"
 HOST_COMPILER = "gxx=14 gcc=14 binutils"
+LLVM_RELEASE = 22
 LLVM = (
-    "clang-22=22.1.0 lld=22.1.0 clang-tools=22.1.0 rocm-device-libs=6.4.3"
+    "clang-22=22.1.0 lld=22.1.0 clang-tools=22.1.0 llvm-openmp=22.1.0 rocm-device-libs=6.4.3"
     " libstdcxx-devel_linux-64=14 sysroot_linux-64=2.28 patchelf=0.19.2"
 )
 

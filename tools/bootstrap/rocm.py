@@ -6,23 +6,23 @@ only a few new symbols: `backport.cc` supplies those, and `backport.py` lifts th
 
 from __future__ import annotations
 
+import re
 import shutil
 import subprocess
 import tempfile
 from pathlib import Path
 
 import debian
+import pins
 
 HERE = Path(__file__).resolve().parent
 # What an installed ROCm depends on, besides its packages.
 FILES = ["rocm.py", "backport.py", "backport.cc"]
 
-# Release -> Debian's suites, HIP's package, and the device libraries' unless conda-forge has them.
-# A suite keeps no old versions, so this names only the soname.
-RELEASES = {
-    "6.4": ([debian.SUITE], "libamdhip64-6", []),
-    "7.2": (["sid", "experimental"], "libamdhip64-7", ["rocm-device-libs-22"]),
-}
+# Debian's suites, of which the last is preferred. They keep no old versions, so each gives the
+# ROCm that it has today. A package that has been dropped from testing is still in sid.
+SUITES = {"toolchain": ["sid", debian.SUITE], "newest": ["sid", "experimental"]}
+HIPIFY = "hipify-perl"
 # Package -> its folder under include/.
 HEADERS = {"libamdhip64-dev": "hip", "libhsa-runtime-dev": "hsa", "librocprim-dev": "rocprim"}
 LIBRARIES = ["libamdhip64.so", "libhsa-runtime64.so", "libamd_comgr.so"]
@@ -31,13 +31,25 @@ SYSTEM = ("ld-linux", "libc.so", "libm.so", "libgcc_s.so", "libstdc++.so")
 BACKPORT = "librocm_backport.so"
 
 
-def download(mirror: str, release: str, folder: Path) -> None:
-    suites, hip, bitcode = RELEASES[release]
-    debian.download(mirror, suites, folder, ["install", hip], ["download", *HEADERS, *bitcode])
+def download(mirror: str, suites: list[str], folder: Path) -> None:
+    with debian.Apt(mirror, suites, folder) as apt:
+        apt.get("download", *HEADERS, HIPIFY)
+        needs = debian.field(folder, "libamdhip64-dev", "Depends")
+        apt.get("install", *re.findall(r"libamdhip64-\d+", needs))
+        # The toolchain has conda-forge's device libraries, and cannot read a later LLVM's.
+        readable = [n for n in apt.numbers("rocm-device-libs-") if n <= pins.LLVM_RELEASE]
+        if readable and f"rocm-device-libs={release(folder)}." not in pins.LLVM:
+            apt.get("download", f"rocm-device-libs-{readable[-1]}")
+
+
+def release(packages: Path) -> str:
+    """The ROCm release of what `download` took, such as 6.4."""
+    version = debian.field(packages, "libamdhip64-dev", "Version").rpartition(":")[2]
+    return ".".join(re.findall(r"\d+", version)[:2])
 
 
 def install(packages: Path, prefix: Path, llvm: Path, python: Path) -> None:
-    """Fills include/ and lib/ of a prefix. `llvm` and `python` are the prefixes of the tools."""
+    """Fills bin/, include/ and lib/ of a prefix. `llvm` and `python` are the tools' prefixes."""
     patchelf = llvm / "bin/patchelf"
     lib = prefix / "lib"
     # Apart from lib/, so that a program which links HIP does not get Debian's zlib for its own.
@@ -49,10 +61,12 @@ def install(packages: Path, prefix: Path, llvm: Path, python: Path) -> None:
             itself = shutil.ignore_patterns(name)  # hsa/hsa is a link to its own folder
             headers = Path(scratch, "usr/include", name)
             shutil.copytree(headers, prefix / "include" / name, ignore=itself)
+        (prefix / "bin").mkdir(exist_ok=True)
+        Path(scratch, "usr/bin", HIPIFY).rename(prefix / "bin" / HIPIFY)
         for bitcode in Path(scratch).glob("usr/lib/llvm-*/lib/clang/*/amdgcn"):
             bitcode.rename(prefix / "amdgcn")
         source = Path(scratch, "usr/lib/x86_64-linux-gnu")
-        sonames = {next(source.glob(f"{name}.?")).name: name for name in LIBRARIES}
+        sonames = {min(_names(source, f"{name}.*"), key=len): name for name in LIBRARIES}
         files = [
             (source / soname).resolve().rename((lib if soname in sonames else private) / soname)
             for soname in _with_dependencies(list(sonames), source, patchelf)
@@ -66,6 +80,10 @@ def install(packages: Path, prefix: Path, llvm: Path, python: Path) -> None:
         _run(patchelf, "--add-needed", BACKPORT, file)
         # Not $ORIGIN, which would be the folder of the link that Bazel makes to a library.
         _run(patchelf, "--set-rpath", f"{private}:{lib}", file)
+
+
+def _names(folder: Path, pattern: str) -> list[str]:
+    return [path.name for path in folder.glob(pattern)]
 
 
 def _build_backport(llvm: Path, output: Path) -> None:
