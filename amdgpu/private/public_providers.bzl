@@ -59,7 +59,7 @@ AmdgpuToolchainInfo = provider(
         "llvm_version": "Clang's major version.",
         "processors": "The names of the processors that clang takes.",
         "files": "depset of what the tools need to run, for an action's `tools`.",
-        "compiler_files": "depset of `files` and clang's own headers.",
+        "compiler_files": "depset of `files`, clang's own headers and the sanitizers' ignore lists.",
         "execution_requirements": "For each action that runs the tools.",
         "copts": "Options for every compile.",
         "device_libs": "A dict from file name to each of ROCm's device libraries. It may be empty.",
@@ -67,6 +67,9 @@ AmdgpuToolchainInfo = provider(
         "hip_include": "The folder that holds `hip/hip_runtime.h`, or None.",
         "hip_version": "The version of those headers, such as `7.2.26015`, for `--hip-version`. If it is not known, `6.4.0`.",
         "hip_copts": "More options for HIP sources of a device library.",
+        "host_runtimes": """Clang's libraries for x86-64 host code. `builtins` and `profile` are each a static library or
+            None, and `openmp` is a list that holds libomp under its soname, or is empty.""",
+        "hipify": "The `hipify-perl` script, or None.",
         "rocm_headers": "depset of the headers of ROCm's libraries, under `hip_include`.",
         "rocm_libraries": "A dict from file name to each of ROCm's shared libraries for the host.",
         "rocm_library_path": "Their absolute folder if they are installed on this machine, else None.",

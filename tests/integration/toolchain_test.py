@@ -150,19 +150,85 @@ def test_device_libraries_under_rocm_path(ws, tmp_path, llvm, bitcode):
     assert (repository(ws) / "bitcode").resolve() == tmp_path / bitcode / "bitcode"
 
 
-def hip_version(ws, *flags):
-    ws.write(
-        "hip/version.bzl",
-        """
+def evaluate(ws, expression):
+    """The value of an expression in `t`, the toolchain."""
+    rule = f"""
 TYPE = "@amdgpu_targets//amdgpu:toolchain_type"
 def _impl(ctx):
-    ctx.actions.write(ctx.outputs.out, ctx.toolchains[TYPE].amdgpu.hip_version)
-version = rule(_impl, attrs = {"out": attr.output()}, toolchains = [TYPE])
-""",
-    )
-    ws.write("hip/BUILD.bazel", 'load(":version.bzl", "version")\nversion(name = "v", out = "out")')
-    ws.bazel("build", "//hip:v", *flags)
-    return (ws.path / "bazel-bin/hip/out").read_text()
+    t = ctx.toolchains[TYPE].amdgpu
+    ctx.actions.write(ctx.outputs.out, json.encode({expression}))
+value = rule(_impl, attrs = {{"out": attr.output()}}, toolchains = [TYPE])
+"""
+    ws.write("hip/value.bzl", rule)
+    ws.write("hip/BUILD.bazel", 'load(":value.bzl", "value")\nvalue(name = "v", out = "out")')
+    ws.bazel("build", "//hip:v")
+    return ws.json("hip/out")
+
+
+def hip_version(ws):
+    return evaluate(ws, "t.hip_version")
+
+
+def packed(folder):
+    """The arguments of a tag for an archive of a folder."""
+    path = folder.with_suffix(".tar")
+    run("tar", "-cf", path, "-C", folder, ".")
+    with path.open("rb") as file:
+        digest = hashlib.file_digest(file, "sha256").hexdigest()
+    return f'urls = ["{path.as_uri()}"], sha256 = "{digest}"'
+
+
+HOST_FILES = """[
+    [file and file.path for file in [t.host_runtimes.builtins, t.host_runtimes.profile, t.hipify]],
+    [file.basename for file in t.host_runtimes.openmp],
+    [file.basename for file in t.compiler_files.to_list() if file.extension == "txt"],
+]"""
+
+
+@pytest.mark.parametrize("kind", ["local", "archive"])
+@pytest.mark.parametrize(
+    ("home", "runtime", "openmp", "hipify"),
+    [
+        (".", "linux/libclang_rt.{}-x86_64.a", "lib/libomp.so", "bin"),
+        ("lib/llvm", "linux/libclang_rt.{}-x86_64.a", "lib/libomp.so", "libexec/hipify"),
+        ("lib/llvm", "x86_64-unknown-linux-gnu/libclang_rt.{}.a", "lib/libomp.so.5", "bin"),
+    ],
+)
+def test_host_runtimes_and_hipify(ws, tmp_path, llvm, kind, home, runtime, openmp, hipify):
+    top = tmp_path / "rocm"
+    resources = top / home / "lib/clang/22"
+    files = [resources / "lib" / runtime.format(name) for name in ("builtins", "profile")]
+    files.append(top / hipify / "hipify-perl")
+    for file in (*files, top / home / openmp, resources / "share/asan_ignorelist.txt"):
+        write_script(file, f"# {file}")
+    if openmp.endswith(".5"):
+        (top / home / "lib/libomp.so").symlink_to("libomp.so.5")
+    if kind == "archive":
+        for name in ("clang", "ld.lld"):
+            write_script(top / home / "bin" / name, "exit 1")
+        ws.module(f"amdgpu.archive({packed(top)}, llvm_version = 22)")
+    else:
+        (top / home / "bin").mkdir(exist_ok=True)
+        shutil.copy(llvm / "bin/clang-22", top / home / "bin")
+        for path in (*llvm.glob("lib/lib[!o]*.so*"), llvm / "bin/ld.lld"):
+            (top / home / path.relative_to(llvm)).symlink_to(path)
+        ws.module(f'amdgpu.local(path = "{top}")')
+    found, libomp, lists = evaluate(ws, HOST_FILES)
+    for path, file in zip(found, files, strict=True):
+        assert (ws.folder / "out" / path).read_text() == file.read_text()
+    assert (libomp, lists) == ([Path(openmp).name], ["asan_ignorelist.txt"])
+
+
+def test_bazelws_llvm_has_the_host_runtimes(ws, llvm, tmp_path):
+    found, libomp, lists = evaluate(ws, HOST_FILES)
+    assert all(found)
+    assert libomp == ["libomp.so"]
+    assert "asan_ignorelist.txt" in lists
+    source = "#include <omp.h>\nint main(void) { return omp_get_max_threads() != 3; }"
+    link = ("-fuse-ld=lld", f"-L{llvm}/lib", f"-Wl,-rpath,{llvm}/lib", "-o", tmp_path / "program")
+    run(llvm / "bin/clang-22", "-fopenmp", "--sysroot=/", "-xc", "-", *link, input=source)
+    run(tmp_path / "program", env={"OMP_NUM_THREADS": "3"})
+    assert "hipMalloc" in run("perl", llvm / "bin/hipify-perl", "/dev/stdin", input="cudaMalloc(")
 
 
 def test_the_hip_version_follows_the_headers(ws, tmp_path, llvm):

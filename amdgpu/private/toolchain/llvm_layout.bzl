@@ -9,6 +9,7 @@ _BIN_FOLDERS = ["lib/llvm/bin", "llvm/bin", "bin"]
 _BITCODE_FOLDERS = ["amdgcn/bitcode", "lib/amdgcn/bitcode", "lib64/amdgcn/bitcode", "lib/x86_64-linux-gnu/amdgcn/bitcode"]
 _LLVM_FOLDERS = ["lib/llvm", "llvm", "lib64/rocm/llvm"]
 _LIBRARY_FOLDERS = ["lib", "lib64", "lib/x86_64-linux-gnu"]
+_HOST_TRIPLES = ["x86_64-%s-linux-gnu" % vendor for vendor in ["unknown", "pc", "redhat"]]
 
 # The oldest that ROCm's device libraries have been packaged for, with code object version 6.
 _OLDEST_BITCODE_LLVM = 17
@@ -143,6 +144,19 @@ def _conda_host_headers(rctx, prefix, watch):
             return sysroot, [cxx, cxx.get_child(triple.basename)]
     return None, []
 
+def _host_runtimes(rctx, prefix, resources, watch):
+    """Returns the libraries that clang's host code calls, by the names that `amdgpu_tools` knows."""
+    found = {}
+    for name in ["libclang_rt.builtins", "libclang_rt.profile"]:
+        paths = [resources.get_child("lib", triple, name + ".a") for triple in _HOST_TRIPLES]
+        found[name + ".a"] = _first(rctx, paths + [resources.get_child("lib/linux", name + "-x86_64.a")], watch)
+    folders = _LIBRARY_FOLDERS + ["lib/" + triple for triple in _HOST_TRIPLES]
+    openmp = _first(rctx, [prefix.get_child(folder, "libomp.so") for folder in folders], watch)
+    if openmp:
+        # Debian's is a link to libomp.so.5, which is its soname.
+        found[openmp.realpath.basename] = openmp.realpath
+    return {name: path for name, path in found.items() if path}
+
 def find_parts(rctx, clang, version, rocm, watch, wrapper = None):
     """Finds what belongs to a clang.
 
@@ -181,6 +195,9 @@ def find_parts(rctx, clang, version, rocm, watch, wrapper = None):
         device_libs = _find_device_libs(rctx, roots, version, watch),
         hip = hip,
         hip_version = _hip_version(rctx, hip, watch),
+        hipify = _first(rctx, [root.get_child(folder, "hipify-perl") for root in roots for folder in ["bin", "libexec/hipify"]], watch),
+        host_runtimes = _host_runtimes(rctx, prefix, resources, watch),
+        ignore_lists = [path for path in _children(rctx, resources.get_child("share"), watch) if path.basename.endswith(".txt")],
         linkers = tools("ld.lld"),
         prefix = prefix,
         resources = resources,

@@ -107,9 +107,13 @@ def _local_llvm_impl(rctx):
 
     # Through these links the tools' own bytes become inputs, and so part of every cache key.
     parts = found.parts
-    links = {"bitcode": parts.device_libs}
+    links = {"bin/hipify-perl": parts.hipify, "bitcode": parts.device_libs}
+    links |= {"host/" + name: path for name, path in parts.host_runtimes.items()}
+    links |= {"share/" + path.basename: path for path in parts.ignore_lists}
     links |= {"include/" + path.basename: path for path in parts.rocm_headers}
     links |= {"lib/" + path.basename: path for path in parts.rocm_libraries}
+    if parts.hipify:
+        values["hipify"] = "bin/hipify-perl"
     if parts.rocm_libraries:
         values["rocm_library_path"] = str(parts.rocm_libraries[0].dirname)
     tools = {"clang": found.clang, "lld": found.lld} | ({"bundler": describe_tool(rctx, parts.bundler)} if parts.bundler else {})
@@ -121,9 +125,11 @@ def _local_llvm_impl(rctx):
         if path:
             rctx.symlink(path, link)
     _write_build_file(rctx, values | {"hip_copts": _host_header_options(parts, str), "hip_version": parts.hip_version, "is_local": True}, {
+        "builtin_headers": _glob(["share/*"]),
         "data": _glob(["identity/*"]),
         "device_libs": _glob(["bitcode/*.bc"]),
         "hip_headers": _glob(["include/hip/**"]),
+        "host_runtimes": _glob(["host/*"]),
         "rocm_headers": _glob(["include/**"]),
         "rocm_libraries": _glob(["lib/*"]),
     })
@@ -160,17 +166,18 @@ def _archive_llvm_impl(rctx):
     # The patterns are for tools that do not run here. TheRock keeps its zlib in rocm_sysdeps.
     libraries = [relative(parts.prefix.get_child("lib/*.so*")), relative(parts.prefix.dirname.get_child("rocm_sysdeps/lib/*.so*"))]
     libraries += [relative(library) for tool in tools.values() for library in shared_libraries(rctx, tool)]
-    values = {role: relative(path) for role, path in tools.items()}
+    values = {role: relative(path) for role, path in (tools | {"hipify": parts.hipify}).items() if path}
     _write_build_file(rctx, values | {
         "hip_copts": _host_header_options(parts, lambda path: "external/%s/%s" % (rctx.name, relative(path))),
         "hip_version": parts.hip_version,
         "llvm_version": version,
         "processors": processors,
     }, {
-        "builtin_headers": tree(parts.resources.get_child("include")),
+        "builtin_headers": _glob([relative(parts.resources) + "/include/**"] + [relative(path) for path in parts.ignore_lists]),
         "data": _glob([path for path in libraries if path.startswith("archive/")]),
         "device_libs": tree(parts.device_libs),
         "hip_headers": tree(parts.hip, parts.sysroot and parts.sysroot.get_child("usr/include"), *parts.cxx_includes[:1]),
+        "host_runtimes": _glob([relative(path) for path in parts.host_runtimes.values() if relative(path).startswith("archive/")]),
         "rocm_headers": _glob([relative(path) + ("/**" if path.is_dir else "") for path in parts.rocm_headers]),
         "rocm_libraries": _glob([relative(path) for path in parts.rocm_libraries]),
     })

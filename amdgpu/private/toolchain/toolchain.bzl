@@ -35,6 +35,16 @@ def _hip_version(ctx):
         fail("hip_version is %r; write the numbers of hip/hip_version.h, such as \"7.2\" or \"7.2.26015\"" % text)
     return text
 
+def _host_runtimes(files):
+    def named(start):
+        return [file for file in files if file.basename.startswith(start)]
+
+    return struct(
+        builtins = (named("libclang_rt.builtins") or [None])[0],
+        openmp = named("libomp.so"),
+        profile = (named("libclang_rt.profile") or [None])[0],
+    )
+
 def _toolchain_impl(ctx):
     resources = _folder_of(ctx.files.builtin_headers, "include/stddef.h")
     files = depset(ctx.files.data)
@@ -50,6 +60,8 @@ def _toolchain_impl(ctx):
         hip_headers = depset(ctx.files.hip_headers),
         hip_include = _folder_of(ctx.files.hip_headers, "hip/hip_runtime.h"),
         hip_version = _hip_version(ctx),
+        hipify = ctx.file.hipify,
+        host_runtimes = _host_runtimes(ctx.files.host_runtimes),
         lld = _tool(ctx.attr.lld),
         llvm_version = ctx.attr.llvm_version,
         problem = _problem(ctx),
@@ -75,6 +87,8 @@ amdgpu_tools = rule(
         "rocm_library_path": attr.string(),
         "hip_copts": attr.string_list(),
         "hip_version": attr.string(),
+        "hipify": attr.label(allow_single_file = True, cfg = "exec"),
+        "host_runtimes": attr.label_list(allow_files = True),
         "is_local": attr.bool(),
         "llvm_version": attr.int(),
         # A toolchain that cannot build still resolves, so that `:families` works and the message is ours.
@@ -102,6 +116,8 @@ def amdgpu_toolchain(
         hip_version = "",
         rocm_headers = [],
         rocm_libraries = [],
+        host_runtimes = [],
+        hipify = None,
         **kwargs):
     """Declares a toolchain from labels, for toolchains_llvm or an LLVM built from source.
 
@@ -124,7 +140,8 @@ def amdgpu_toolchain(
       llvm_version: (integer) Clang's major version. Analysis cannot run clang, so this says what it knows.
       processors: (list of strings) The processors that clang takes. By default, those of the newest audited release
         that is not newer than `llvm_version`.
-      builtin_headers: (list of labels) Clang's own headers, in a folder named `include`.
+      builtin_headers: (list of labels) Clang's own headers, in a folder named `include`, and the sanitizers'
+        ignore lists in `share` beside it.
       data: (list of labels) Other files that the tools need, such as their shared libraries.
       bundler: (label) clang-offload-bundler, for `amdgpu_bundle`.
       device_libs: (list of labels) The `.bc` files of ROCm's device libraries, for HIP, OpenCL and math.
@@ -137,6 +154,9 @@ def amdgpu_toolchain(
       rocm_headers: (list of labels) The headers of ROCm's other libraries, in the folder that holds `hip/`.
       rocm_libraries: (list of labels) ROCm's shared libraries for the host, such as `libamdhip64.so`, under
         each of their names.
+      host_runtimes: (list of labels) Clang's libraries for x86-64 host code: `libclang_rt.builtins`,
+        `libclang_rt.profile`, and `libomp.so` under its soname.
+      hipify: (label) AMD's `hipify-perl` script.
       **kwargs: Attributes of `toolchain`, such as `exec_compatible_with`.
     """
     amdgpu_tools(
@@ -152,6 +172,8 @@ def amdgpu_toolchain(
         hip_version = hip_version,
         rocm_headers = unless_off(rocm_headers, []),
         rocm_libraries = unless_off(rocm_libraries, []),
+        host_runtimes = unless_off(host_runtimes, []),
+        hipify = unless_off(hipify, None),
         llvm_version = llvm_version,
         processors = processors,
         copts = copts,
