@@ -5,7 +5,7 @@ from pathlib import Path
 from amdgpu_targets import best_match
 from amdgpu_targets._simulator.probe import Module
 from tests.loading.examples import LIBRARIES, loose
-from tests.loading.gpus import assert_agrees, on_every_gpu
+from tests.loading.gpus import assert_agrees, on_known_gpus
 from tests.loading.simulated import load_on
 
 BUNDLES = [(Path("examples/blit/blit_bundle.hipfb"), "blit")] + [
@@ -15,8 +15,8 @@ BUNDLES = [(Path("examples/blit/blit_bundle.hipfb"), "blit")] + [
 ]
 
 
-@on_every_gpu
+@on_known_gpus
 def test_hip_agrees_with_the_matcher(gpu, release):
     results = load_on(gpu, release, [Module(path, LIBRARIES[name][1]) for path, name in BUNDLES])
     for (_, library), outcomes in zip(BUNDLES, results, strict=True):
-        assert_agrees(outcomes, best_match(gpu, loose(library)), gpu, release)
+        assert_agrees(outcomes, best_match(gpu, loose(library)))

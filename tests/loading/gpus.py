@@ -6,7 +6,7 @@ from amdgpu_targets._simulator.probe import Status
 from tests.loading.releases import RELEASES
 from tests.support import FULL, every_target_id
 
-# A runtime that knows more passes too, so neither a new GPU nor a new package breaks a test.
+# Only these are loaded. A GPU that a runtime does not know would test nothing, and fails.
 _KNOWN = """gfx801 gfx802 gfx803 gfx805 gfx810
     gfx900 gfx902 gfx904 gfx906 gfx908 gfx90a gfx90c gfx942
     gfx1010 gfx1011 gfx1012 gfx1013 gfx1030 gfx1031 gfx1032 gfx1033 gfx1034 gfx1035 gfx1036
@@ -38,14 +38,11 @@ def _on_each(cases):
     return pytest.mark.parametrize(("gpu", "release"), cases)
 
 
-on_every_gpu = _on_each([(gpu, release) for release in RELEASES for gpu in GPUS])
 on_known_gpus = _on_each([(g, r) for r in RELEASES for g in GPUS if is_known(g, r)])
 
 
-def assert_agrees(outcomes, runs, gpu, release):
+def assert_agrees(outcomes, runs):
     """Each runtime loaded a file and found its names if the file `runs`, and else refused it."""
     assert outcomes
-    allowed = {Status.LOADED if runs else Status.REFUSED}
-    if not is_known(gpu, release):
-        allowed.add(Status.NOT_TESTED)
-    assert {outcome.status for outcome in outcomes.values()} <= allowed, outcomes
+    expected = Status.LOADED if runs else Status.REFUSED
+    assert {outcome.status for outcome in outcomes.values()} == {expected}, outcomes

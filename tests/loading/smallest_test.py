@@ -19,4 +19,4 @@ def test_the_script_is_that_of_the_docs():
 def test_every_kernel_is_found(gpu, release):
     results = load_on(gpu, release, list(SMALLEST.values()))
     for target_id, outcomes in zip(SMALLEST, results, strict=True):
-        assert_agrees(outcomes, best_match(gpu, [target_id]), gpu, release)
+        assert_agrees(outcomes, best_match(gpu, [target_id]))
