@@ -3,6 +3,7 @@
 import pytest
 
 from tests.integration.workspace import families
+from tests.support import tool
 
 BUILD = """
 load("@amdgpu_targets//amdgpu:defs.bzl", "amdgpu_import", "amdgpu_load_test")
@@ -77,9 +78,9 @@ amdgpu_toolchain(
     rocm_libraries = glob(["*.so"], allow_empty = True),
 )
 """
-    for tool in ("clang-22", "lld"):
-        ws.write(f"loads/{tool}", f'#!/bin/sh\nexec "{llvm}/bin/{tool}" "$@"\n')
-        (ws.path / "loads" / tool).chmod(0o755)
+    for name in ("clang-22", "lld"):
+        ws.write(f"loads/{name}", f'#!/bin/sh\nexec "{llvm}/bin/{name}" "$@"\n')
+        (ws.path / "loads" / name).chmod(0o755)
     out = outcome(ws, "//:kernels", ["gfx1100"], status=3, more=more)
     assert "NOT TESTED: the AMDGPU toolchain has no libhsa-runtime64.so" in out
 
@@ -100,3 +101,86 @@ def test_it_is_skipped_while_amdgpu_is_off(ws):
 
 def test_a_mistyped_gpu_is_an_error(ws):
     assert "gpus: " in outcome(ws, "//:kernels", ["gfx11000"], status=1)
+
+
+LINKED = """
+load("@amdgpu_targets//amdgpu:hip.bzl", "hip_binary", "hip_library")
+load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_library", "cc_shared_library")
+hip_library(name = "kernels", srcs = ["k.hip"], alwayslink = True)
+hip_binary(name = "app", srcs = ["main.c"], deps = [":kernels"])
+cc_binary(name = "extension.so", srcs = ["extension.c"], deps = [":kernels"], linkshared = True)
+cc_shared_library(name = "shared", deps = [":kernels"])
+"""
+KERNELS = """
+#include <hip/hip_runtime.h>
+__global__ void everywhere() {}
+#if !defined(__gfx1101__) || !defined(LOSE)
+__global__ void picky() {}
+__device__ int counter;
+int* used_by_the_host() { return &counter; }
+#endif
+"""
+
+
+@pytest.fixture
+def linked(ws):
+    ws.write("loads/k.hip", KERNELS)
+    ws.write("loads/main.c", "int main() { return 1; }")
+    ws.write("loads/extension.c", "extern int _Py_NoneStruct; int f() { return _Py_NoneStruct; }")
+
+    def load(library, *flags, status=0, more=""):
+        gpus = ["gfx1100", "gfx1101"]
+        flags = families(",".join(gpus)), *flags
+        return outcome(ws, library, gpus, *flags, status=status, more=LINKED + more)
+
+    return load
+
+
+@pytest.mark.parametrize("target", ["app", "extension.so", "shared"])
+def test_it_starts_each_kind_of_linked_file(linked, target):
+    assert "gfx1101 loaded 2 kernels" in linked(f":{target}")
+
+
+def test_a_kernel_that_only_the_host_has_fails_it(linked):
+    flags = "--@amdgpu_targets//:copt=-DLOSE", "--@amdgpu_targets//:checks=off"
+    out = linked(":app", *flags, status=3)
+    assert "gfx1101 FAILED app registers what HIP misses: _Z5pickyv" in out
+    assert "loads on 1 of 2" in out
+
+
+def test_a_library_that_is_not_in_the_runfiles_fails_it(linked):
+    more = """
+cc_binary(name = "libaside.so", srcs = ["main.c"], linkshared = True,
+          linkopts = ["-Wl,-soname,libaside.so"])
+hip_binary(name = "needy", srcs = ["main.c"], deps = [":kernels"],
+           additional_linker_inputs = [":libaside.so"],
+           linkopts = ["-Wl,--no-as-needed", "$(location :libaside.so)"])
+"""
+    assert "the loader does not find libaside.so" in linked(":needy", status=3, more=more)
+
+
+def test_with_a_stub_for_the_runtime_it_loads_the_bundles(ws, linked):
+    names = ["RegisterFatBinary", "UnregisterFatBinary", "RegisterFunction", "RegisterVar"]
+    names = [f"__hip{name}" for name in [*names, "PopCallConfiguration"]] + ["hipLaunchKernel"]
+    ws.write("loads/stub.c", "".join(f"void {name}() {{}}" for name in names))
+    more = 'cc_library(name = "stub", srcs = ["stub.c"], visibility = ["//visibility:public"])'
+    out = linked(":app", "--@amdgpu_targets//:hip_runtime=//loads:stub", more=more)
+    assert "its bundles are loaded, and it is not started" in out
+    assert "loads on 2 of 2" in out
+
+
+def test_it_runs_on_a_users_python_3_9(ws, linked):
+    ws.module('bazel_dep(name = "rules_python")', 'register_toolchains("//old:toolchain")')
+    ws.write(
+        "old/BUILD.bazel",
+        f"""
+load("@rules_python//python:defs.bzl", "py_runtime", "py_runtime_pair")
+py_runtime(name = "runtime", interpreter_path = "{tool("python-3.9")}", python_version = "PY3")
+py_runtime_pair(name = "pair", py3_runtime = ":runtime")
+toolchain(name = "toolchain", toolchain = ":pair",
+          toolchain_type = "@rules_python//python:toolchain_type")
+""",
+    )
+    for library in (":extension.so", "//:kernels"):
+        assert "loads on 2 of 2" in linked(library)
+    assert "python3.9" in (ws.path / "bazel-bin/loads/t.sh").read_text()

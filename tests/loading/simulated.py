@@ -15,6 +15,7 @@ from tests.support import run
 
 DRIVER = Path("amdgpu/simulator/libamdgpu_simulator.so").absolute()
 PROBE = Path("amdgpu/simulator/load_probe").absolute()
+PROGRAM_PROBE = Path("amdgpu/simulator/libprogram_probe.so").absolute()
 
 
 def facts(target_id):
@@ -26,7 +27,8 @@ def facts(target_id):
 
 def tools(release):
     lib = rocm(release) / "lib"
-    return probe.Tools(DRIVER, PROBE, lib / "libhsa-runtime64.so", lib / "libamdhip64.so")
+    runtimes = lib / "libhsa-runtime64.so", lib / "libamdhip64.so"
+    return probe.Tools(DRIVER, PROBE, PROGRAM_PROBE, *runtimes)
 
 
 def load_on(gpu, release, modules):

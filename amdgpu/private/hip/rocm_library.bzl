@@ -1,5 +1,6 @@
 """The headers and shared libraries of the toolchain's ROCm, as `cc_library` targets."""
 
+load("@bazel_skylib//rules:common_settings.bzl", "BuildSettingInfo")
 load("@rules_cc//cc:find_cc_toolchain.bzl", "use_cc_toolchain")
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
@@ -44,12 +45,21 @@ def _with_archive(ctx, **kwargs):
     library = cc_common.create_library_to_link(static_library = archive, pic_static_library = archive, **host_tools(ctx))
     return linking_context_of(ctx.label, libraries = depset([library]), **kwargs)
 
+def _without_run_path(ctx, toolchain, files):
+    """Only the linker is told where they are, and where the libraries are that they need."""
+    installed = toolchain.rocm_library_path
+    folder = installed or files[0].dirname
+    flags = ["%s/%s" % (folder, file.basename) for file in files] + ["-Xlinker", "-rpath-link", "-Xlinker", folder]
+    return _with_archive(ctx, user_link_flags = flags, additional_inputs = depset(files if installed else toolchain.rocm_libraries.values()))
+
 def _linking_context(ctx, toolchain):
     available = _by_soname(toolchain)
     missing = ["lib%s.so" % name for name in ctx.attr.libraries if name not in available]
     if missing:
         return _with_archive(ctx, additional_inputs = depset([_lacking(ctx, toolchain, " or ".join(missing), "so")]))
     files = [available[name] for name in ctx.attr.libraries]
+    if not ctx.attr._rocm_rpath[BuildSettingInfo].value:
+        return _without_run_path(ctx, toolchain, files)
 
     # A program finds an installed ROCm where it is, and each library finds its own needs from there.
     installed = toolchain.rocm_library_path
@@ -80,6 +90,7 @@ rocm_parts = rule(
         "header": attr.string(),
         "libraries": attr.string_list(),
         "only_its_folder": attr.bool(),
+        "_rocm_rpath": attr.label(default = "//:rocm_rpath"),
     },
     fragments = ["cpp"],
     provides = [CcInfo],

@@ -1,20 +1,20 @@
 """`amdgpu_load_test`."""
 
 load("@bazel_skylib//lib:shell.bzl", "shell")
+load("@bazel_skylib//rules:common_settings.bzl", "BuildSettingInfo")
 load("//amdgpu/private:providers.bzl", "BuildToolInfo")
 load("//amdgpu/private/model:match.bzl", "best_first", "best_match", "full_forms")
 load("//amdgpu/private/model:table.bzl", "TABLE")
 load("//amdgpu/private/toolchain:type.bzl", "TOOLCHAIN_TYPE", "find_toolchain")
 load(":coverage_test.bzl", "promised_gpus")
 load(":publish.bzl", "short_label")
-load(":shipped.bzl", "SHIPPED_ATTRS", "shipped_code", "why_not_served")
+load(":shipped.bzl", "SHIPPED_ATTRS", "host_halves", "linked_file", "shipped_code", "why_not_served")
+load(":simulator.bzl", "SIMULATOR_ATTRS", "find_simulator")
 
 visibility("//...")
 
-_RUNTIMES = {"rocr": "libhsa-runtime64.so", "hip": "libamdhip64.so"}
-
-# What decides whether code loads. An installed ROCm's other libraries are large, and need not be inputs.
-_LOADERS = tuple(_RUNTIMES.values() + ["libamd_comgr.so"])
+_HERE = Label("//amdgpu:toolchain_type")
+_PYTHONS_SYMBOLS = ["Py*", "_Py*"]
 
 _NO_RUNTIME = """\
 NOT TESTED: the AMDGPU toolchain has no %s. Install ROCm's HIP runtime with its headers, and if it is not \
@@ -30,61 +30,67 @@ def _case(label, libraries, form, gpu):
     facts = {name: getattr(p, name) for name in ["isa_version", "wgp_mode", "lds_bytes", "max_waves_per_eu"]}
     return {"facts": facts | {"target_id": form, "wave_size": p.wave_sizes[0]}, "modules": modules, "uncovered": uncovered}
 
-def _command(ctx, toolchain, libraries):
+def _linked(ctx, file):
+    runtime = ctx.attr._hip_runtime.label
+    return {
+        "has_own_runtime": runtime.workspace_name != _HERE.workspace_name or not runtime.package.startswith(_HERE.package),
+        "has_rocm_rpath": ctx.attr._rocm_rpath[BuildSettingInfo].value,
+        "path": file.short_path,
+        "undefined_symbols": _PYTHONS_SYMBOLS + ctx.attr.undefined_symbols,
+    }
+
+def _command(ctx, simulator, libraries, linked):
     """Returns the test's shell command, and the files that it writes for it."""
     forms = {form: gpu for gpu_id, gpu in promised_gpus(ctx.attr.gpus).items() for form in full_forms(gpu_id)}
-    tools = {"driver": ctx.file._driver.short_path, "probe": ctx.executable._probe.short_path}
-    for runtime, name in _RUNTIMES.items():
-        found = [file for file in toolchain.rocm_libraries.values() if file.basename.startswith(name)]
-        if not found:
-            return "echo %s; exit 1" % shell.quote(_NO_RUNTIME % name), []
-        tools[runtime] = found[0].short_path
+    if simulator.lacks:
+        return "echo %s; exit 1" % shell.quote(_NO_RUNTIME % simulator.lacks), []
 
     request = ctx.actions.declare_file(ctx.label.name + ".json")
     ctx.actions.write(request, json.encode({
         "gpus": [_case(ctx.attr.library.label, libraries, form, gpu) for form, gpu in forms.items()],
+        "hosts": [file.short_path for file in host_halves(ctx.attr.library)],
         "library": short_label(ctx.attr.library.label),
-        "tools": tools,
+        "linked": linked and _linked(ctx, linked),
+        "tools": simulator.tools,
     }))
     tool = ctx.attr._tool[BuildToolInfo]
     words = [getattr(tool.python, "short_path", tool.python), "-I", "-S", "-B", tool.main.short_path, request.short_path]
     return "exec " + " ".join([shell.quote(word) for word in words]), [request]
 
 def _load_test_impl(ctx):
-    toolchain, libraries = find_toolchain(ctx), shipped_code(ctx.attr.library)
-    command, files = _command(ctx, toolchain, libraries)
+    toolchain, linked = find_toolchain(ctx), linked_file(ctx.attr.library)
+    simulator, libraries = find_simulator(ctx, toolchain), shipped_code(ctx.attr.library, may_be_empty = linked != None)
+    command, files = _command(ctx, simulator, libraries, linked)
     script = ctx.actions.declare_file(ctx.label.name + ".sh")
     ctx.actions.write(script, "#!/bin/sh\n%s\n" % command, is_executable = True)
 
-    is_installed = toolchain.rocm_library_path != None
-    files = files + [ctx.file._driver, ctx.executable._probe]
-    files += [file for name, file in toolchain.rocm_libraries.items() if name.startswith(_LOADERS) or not is_installed]
     for library in libraries:
         files += library.files.values() + ([library.bundle] if library.bundle else [])
-    runfiles = ctx.runfiles(files, transitive_files = ctx.attr._tool[BuildToolInfo].files)
-    return [
-        DefaultInfo(executable = script, runfiles = runfiles.merge(ctx.attr._probe[DefaultInfo].default_runfiles)),
-        testing.ExecutionInfo(toolchain.execution_requirements),
-    ]
+    runfiles = ctx.runfiles(files + host_halves(ctx.attr.library), transitive_files = ctx.attr._tool[BuildToolInfo].files).merge(simulator.runfiles)
+    if linked:
+        runfiles = runfiles.merge_all([ctx.runfiles([linked]), ctx.attr.library[DefaultInfo].default_runfiles])
+    return [DefaultInfo(executable = script, runfiles = runfiles), testing.ExecutionInfo(toolchain.execution_requirements)]
 
 amdgpu_load_test = rule(
     implementation = _load_test_impl,
-    doc = """Loads a library in the toolchain's real ROCr and HIP, once for each GPU, and looks up every kernel.
+    doc = """Loads a program or a library in the real ROCr and HIP, once for each GPU, and looks up every kernel.
 
     ```starlark
     amdgpu_load_test(name = "blit_loads", library = ":blit", gpus = ["gfx942", "gfx110X-dgpu"])
     ```
 
-    Of loose code objects, each GPU's best match is loaded in both. Bundles, a HIP target's among them, are
-    loaded in HIP, which picks for itself.
+    A program or a shared library is started as it was linked: its constructors run, and its `main` does not.
+    HIP then looks up each kernel and variable that it registered. For a device library, the test picks each
+    GPU's best code object, and loads it in ROCr and in HIP. Bundles, such as a `hip_library`'s, go to HIP.
 
     The kernel driver is simulated, so the test needs no GPU and no root. Nothing executes, and it is not
     a test on hardware. A GPU without settings is tried in every mode. One that the runtime does not know
     is reported as not tested, and fails the test. It runs on x86-64 Linux.""",
-    attrs = SHIPPED_ATTRS | {
+    attrs = SHIPPED_ATTRS | SIMULATOR_ATTRS | {
         "gpus": attr.string_list(mandatory = True, doc = "The selection that is promised. A generic stands for its members."),
-        "_driver": attr.label(default = "//amdgpu/simulator:libamdgpu_simulator.so", allow_single_file = True),
-        "_probe": attr.label(default = "//amdgpu/simulator:load_probe", cfg = "target", executable = True),
+        "undefined_symbols": attr.string_list(doc = """Patterns, such as `host_*`, of the symbols that a shared library takes from
+            the program that opens it. Python's are always allowed."""),
+        "_hip_runtime": attr.label(default = "//:hip_runtime"),
         "_tool": attr.label(default = "//amdgpu/simulator:load_test_tool"),
     },
     test = True,

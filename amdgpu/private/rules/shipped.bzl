@@ -1,5 +1,6 @@
 """The device code that a target ships, in one form for the tests, whichever rule made it."""
 
+load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//amdgpu/private:providers.bzl", "BundleInfo")
 load("//amdgpu/private:public_providers.bzl", "AmdgpuLibraryInfo")
 load("//amdgpu/private/hip:graph.bzl", "hip_graph")
@@ -28,11 +29,22 @@ def _hip_modules(graph):
         seen |= {source: None for source in module.sources}
     return modules
 
-def shipped_code(target):
+def host_halves(target):
+    """Returns the object files that register the HIP code of a `library`."""
+    return [file for _, file in target[HipGraphInfo].host_objects.to_list()] if HipGraphInfo in target else []
+
+def linked_file(target):
+    """Returns the file of a program or a shared library, or None for any other `library`."""
+    files = [] if CcInfo in target else target[DefaultInfo].files.to_list()
+    file = target[DefaultInfo].files_to_run.executable or (files[0] if len(files) == 1 else None)
+    return None if AmdgpuLibraryInfo in target or BundleInfo in target else file
+
+def shipped_code(target, may_be_empty = False):
     """Lists what a runtime would load. Each item has to serve a GPU for the target to run on it.
 
     Args:
       target: The `library` of a rule with `SHIPPED_ATTRS`.
+      may_be_empty: Whether it is no error that these rules built none of its device code.
 
     Returns:
       Structs of `label`, `files` and `skipped` as in `AmdgpuLibraryInfo`, and `bundle`, which holds those
@@ -43,7 +55,7 @@ def shipped_code(target):
         library = bundle.library if bundle else target[AmdgpuLibraryInfo]
         return [struct(label = target.label, files = library.files, skipped = library.skipped, bundle = bundle and bundle.file)]
     modules = _hip_modules(target[HipGraphInfo]) if HipGraphInfo in target else []
-    if not modules:
+    if not modules and not may_be_empty:
         fail("library: %s has no device code; name a device library, an import, a bundle or a HIP target" % target.label)
     return modules
 

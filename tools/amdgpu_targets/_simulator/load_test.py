@@ -2,22 +2,38 @@
 
 library   the label, for messages
 tools     the paths of probe.Tools
+hosts     the host halves of its HIP sources
+linked    null, or if the target is a program or a shared library:
+  path               its file
+  undefined_symbols  patterns of the symbols that a shared library may leave to its program
+  has_rocm_rpath     whether it is meant to find ROCm by itself
+  has_own_runtime    whether something else stands in for libamdhip64
 gpus      for each GPU in each of its modes:
   facts       the fields of topology.Gpu
-  uncovered   why the library has nothing for it, or null
+  uncovered   why the plan has nothing for it, or null
   modules     pairs of a file to load and the code object that names its kernels
 """
 
+from __future__ import annotations
+
 import functools
 import json
+import os
+import resource
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
 from .._errors import TargetError
 from .._formats.code_object import CodeObject
+from .._formats.elf import Elf
 from .._formats.region import Region
+from .._formats.registered import registered_names
+from .linked import Linked, Registration, StartError, load_linked
+from .loader import is_elf, needs_of
+from .machine import searching
 from .probe import Module, Outcome, ProbeError, Status, Tools, load
 from .topology import Gpu
 
@@ -33,8 +49,19 @@ def _kernels(path: str) -> list[str]:
         raise TargetError(f"{path}: {error}") from None
 
 
+def _what_is_needed(request: dict[str, Any]) -> Callable[[Registration], bool]:
+    """Clang also registers variables that no host code uses, and that a GPU's half may lack."""
+    hosts = (Elf(Region.of(Path(path).read_bytes())) for path in request["hosts"])
+    used = {item.name for host in hosts for item in registered_names(host)}
+    return lambda item: item.kind != "variable" or item.name in used
+
+
 def _count(number: int, noun: str) -> str:
     return f"{number} {noun}{'s' * (number != 1)}"
+
+
+def _some(names: Sequence[str]) -> str:
+    return ", ".join(names[:_NAMES_SHOWN]) + ", ..." * (len(names) > _NAMES_SHOWN)
 
 
 def _complaint(runtime: str, file: str, outcome: Outcome) -> str:
@@ -44,15 +71,13 @@ def _complaint(runtime: str, file: str, outcome: Outcome) -> str:
             "Use a toolchain with a newer ROCm, or take the GPU out of `gpus`"
         )
     if outcome.status is Status.MISSING:
-        names = ", ".join(outcome.missing[:_NAMES_SHOWN])
-        more = ", ..." * (len(outcome.missing) > _NAMES_SHOWN)
-        kernels = _count(len(outcome.missing), "kernel")
-        return f"{runtime} does not find {kernels} of {file}: {names}{more} ({outcome.error})"
+        kernels, names = _count(len(outcome.missing), "kernel"), _some(outcome.missing)
+        return f"{runtime} does not find {kernels} of {file}: {names} ({outcome.error})"
     verb = "refuses" if outcome.status is Status.REFUSED else "crashes on"
     return f"{runtime} {verb} {file} ({outcome.error})"
 
 
-def _verdict(tools: Tools, case: dict[str, Any]) -> tuple[str, list[str]]:
+def _verdict_on_modules(tools: Tools, case: dict[str, Any]) -> tuple[str, list[str]]:
     """A word for the GPU, and the lines that explain it."""
     if case["uncovered"]:
         return "FAILED", [case["uncovered"]]
@@ -60,7 +85,7 @@ def _verdict(tools: Tools, case: dict[str, Any]) -> tuple[str, list[str]]:
     results = load(tools, Gpu(**case["facts"]), modules)
     bad = [
         (runtime, module.path.name, outcome)
-        for module, outcomes in zip(modules, results, strict=True)
+        for module, outcomes in zip(modules, results)
         for runtime, outcome in outcomes.items()
         if outcome.status is not Status.LOADED
     ]
@@ -75,14 +100,80 @@ def _verdict(tools: Tools, case: dict[str, Any]) -> tuple[str, list[str]]:
     return "loaded", [f"{kernels} of {files}, in {runtimes}"]
 
 
+def _verdict_on_linked(
+    tools: Tools, case: dict[str, Any], file: Linked, is_needed: Callable[[Registration], bool]
+) -> tuple[str, list[str]]:
+    """The plan only explains a failure: the linker may have left out the code that it lacks."""
+    name, plan = file.path.name, [case["uncovered"]] if case["uncovered"] else []
+    try:
+        registered, outcome = load_linked(tools, Gpu(**case["facts"]), file, is_needed)
+    except StartError as error:
+        return "FAILED", [*plan, f"{name} does not start ({error})"]
+    if outcome.status is Status.NOT_TESTED:
+        return "NOT TESTED", [*plan, _complaint("HIP", name, outcome)]
+    if outcome.status is Status.MISSING:
+        names = _some(outcome.missing)
+        return "FAILED", [*plan, f"{name} registers what HIP misses: {names} ({outcome.error})"]
+    if outcome.status is not Status.LOADED:
+        return "FAILED", [*plan, _complaint("HIP", name, outcome)]
+    if not registered:
+        return "FAILED", [_registers_nothing(name)]
+    kinds = [item.kind for item in registered if is_needed(item)]
+    kernels = kinds.count("kernel")
+    variables = f" and {_count(len(kinds) - kernels, 'variable')}"
+    found = _count(kernels, "kernel") + variables * (kernels < len(kinds))
+    return "loaded", [f"{found} of {name}, in HIP"]
+
+
+def _registers_nothing(name: str) -> str:
+    return (
+        f"{name} registers no kernel and no variable with HIP. If the linker left them out, set "
+        "`alwayslink` on their library. For an embed or a bundle, name that target"
+    )
+
+
+def _open_linked(tools: Tools, linked: dict[str, Any]) -> Linked | None:
+    """None if only its parts can be tested. Raises StartError if it could start on no GPU."""
+    path = Path(linked["path"])
+    if not is_elf(path):
+        raise StartError(f"{path.name} is no program or shared library")
+    folders = [] if linked["has_rocm_rpath"] else tools.folders
+    needs = needs_of(path, {**os.environ, **searching(folders)})
+    if needs.missing:
+        raise StartError(
+            f"{path.name} cannot start, because the loader does not find {_some(needs.missing)}. "
+            "A library must be in the runfiles or on a run path, with all that it needs itself"
+        )
+    allowed = linked["undefined_symbols"]
+    if lost := [s for s in needs.undefined if not any(fnmatchcase(s, p) for p in allowed)]:
+        raise StartError(
+            f"{path.name} cannot be opened, because nothing defines {_some(lost)}. Add the "
+            "library to its `deps`, or if the program that opens it does, set `undefined_symbols`"
+        )
+    if not needs.hip and not linked["has_own_runtime"]:
+        raise StartError(_registers_nothing(path.name))
+    return Linked(path, needs, folders) if needs.hip else None
+
+
 def _report(request: dict[str, Any]) -> Iterator[bool]:
     """Prints each GPU's result as it comes, and yields whether it loaded."""
     tools = Tools(**{name: Path(path) for name, path in request["tools"].items()})
+    file = request["linked"] and _open_linked(tools, request["linked"])
+    if not file and not any(case["modules"] or case["uncovered"] for case in request["gpus"]):
+        raise StartError(_registers_nothing(request["library"]))
+    is_needed = _what_is_needed(request)
     width = max(len(case["facts"]["target_id"]) for case in request["gpus"])
-    print(f"Loading {request['library']} in the ROCm of {tools.rocr.resolve().parent}.")
+    runtime = (file and file.needs.hip) or tools.rocr
+    print(f"Loading {request['library']} in the ROCm of {runtime.resolve().parent}.")
+    if request["linked"] and not file:
+        print("It does not link libamdhip64, so its bundles are loaded, and it is not started.")
     print("The driver is simulated: nothing executes, and this is not a test on hardware.")
     for case in request["gpus"]:
-        word, lines = _verdict(tools, case)
+        word, lines = (
+            _verdict_on_linked(tools, case, file, is_needed)
+            if file
+            else _verdict_on_modules(tools, case)
+        )
         for line in lines:
             print(f"{case['facts']['target_id']:{width}}  {word:10}  {line}", flush=True)
         yield word == "loaded"
@@ -90,10 +181,12 @@ def _report(request: dict[str, Any]) -> Iterator[bool]:
 
 def main(argv: list[str]) -> int:
     request = json.loads(Path(argv[0]).read_bytes())
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # HIP aborts on a name that it misses
     try:
         loaded = list(_report(request))
-    except (ProbeError, TargetError) as error:
-        print(f"NOT TESTED: {error}", file=sys.stderr)
+    except (StartError, ProbeError, TargetError) as error:
+        word = "FAILED" if isinstance(error, StartError) else "NOT TESTED"
+        print(f"{word}: {error}", file=sys.stderr)
         return 1
     print(f"{request['library']} loads on {sum(loaded)} of {_count(len(loaded), 'simulated GPU')}.")
     return 0 if all(loaded) else 1

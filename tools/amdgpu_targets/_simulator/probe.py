@@ -1,5 +1,7 @@
 """Asks ROCr and HIP whether they load some files, through amdgpu/simulator's load_probe."""
 
+from __future__ import annotations
+
 import enum
 import os
 import subprocess
@@ -7,19 +9,24 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from .loader import is_elf
 from .machine import simulate
 from .topology import Gpu
-
-_ELF = b"\x7fELF"
 
 
 class Tools(NamedTuple):
     driver: Path
     probe: Path
+    program_probe: Path
     rocr: Path
     """libhsa-runtime64.so"""
     hip: Path
     """libamdhip64.so"""
+
+    @property
+    def folders(self) -> list[Path]:
+        """So that HIP uses this ROCr and its own comgr, even if the environment names others."""
+        return [self.rocr.resolve().parent, self.hip.resolve().parent]
 
 
 class Module(NamedTuple):
@@ -54,15 +61,13 @@ class ProbeError(Exception):
 def load(tools: Tools, gpu: Gpu, modules: Sequence[Module]) -> list[dict[str, Outcome]]:
     """For each module, the outcome in "ROCr" and in "HIP". ROCr takes no bundles."""
     outcomes: list[dict[str, Outcome]] = [{} for _ in modules]
-    loose = [i for i, module in enumerate(modules) if _is_code_object(module.path)]
-    # So that HIP uses this ROCr and its own comgr, even if the environment names another ROCm.
-    folders = [tools.rocr.resolve().parent, tools.hip.resolve().parent]
-    with simulate(gpu, tools.driver, folders) as env:
+    loose = [i for i, module in enumerate(modules) if is_elf(module.path)]
+    with simulate(gpu, tools.driver, tools.folders) as env:
         isa, answers = _ask(tools.probe, "rocr", tools.rocr, [modules[i] for i in loose], env)
-        for i, answer in zip(loose, answers, strict=True):
+        for i, answer in zip(loose, answers):
             outcomes[i]["ROCr"] = answer
         _, answers = _ask(tools.probe, "hip", tools.hip, modules, env)
-        for outcome, answer in zip(outcomes, answers, strict=True):
+        for outcome, answer in zip(outcomes, answers):
             outcome["HIP"] = answer
     if isa and not _is_named(isa, gpu):
         other = Outcome(Status.NOT_TESTED, f"ROCr takes it for {isa}")
@@ -70,9 +75,14 @@ def load(tools: Tools, gpu: Gpu, modules: Sequence[Module]) -> list[dict[str, Ou
     return outcomes
 
 
-def _is_code_object(path: Path) -> bool:
-    with path.open("rb") as file:
-        return file.read(len(_ELF)) == _ELF
+def why_unknown(tools: Tools, gpu: Gpu, runtime: str) -> str | None:
+    """The words of "rocr" or "hip", if it does not take the GPU for what it is."""
+    with simulate(gpu, tools.driver, tools.folders) as env:
+        nothing = Module(Path(os.devnull))
+        isa, (outcome,) = _ask(tools.probe, runtime, getattr(tools, runtime), [nothing], env)
+    if isa and not _is_named(isa, gpu):
+        return f"ROCr takes it for {isa}"
+    return outcome.error if outcome.status is Status.NOT_TESTED else None
 
 
 def _is_named(isa: str, gpu: Gpu) -> bool:
@@ -99,7 +109,7 @@ def _ask(
         answers = [_split(line) for line in done.stdout.decode(errors="replace").splitlines()]
         if not answers or done.returncode > 0:
             raise ProbeError(
-                f"{library} does not start on the simulated driver: {log or _end(done)}"
+                f"{library} does not start on the simulated driver: {log or ending(done)}"
             )
         word, detail = answers[0]
         if word == "unknown-gpu":
@@ -111,7 +121,7 @@ def _ask(
             end = start + 1 + len(names)
             if end > len(answers):
                 # The rest get a new process.
-                outcomes.append(Outcome(Status.CRASHED, f"{_end(done)} {log}".strip()))
+                outcomes.append(Outcome(Status.CRASHED, f"{ending(done)} {log}".strip()))
                 break
             outcomes.append(_outcome(names, answers[start:end]))
             start = end
@@ -131,7 +141,7 @@ def _split(line: str) -> tuple[str, str]:
     return word, detail
 
 
-def _end(done: subprocess.CompletedProcess[bytes]) -> str:
+def ending(done: subprocess.CompletedProcess[bytes]) -> str:
     return f"signal {-done.returncode}" if done.returncode < 0 else f"exit status {done.returncode}"
 
 
@@ -139,9 +149,7 @@ def _outcome(names: list[str], answers: list[tuple[str, str]]) -> Outcome:
     (loading, error), *lookups = answers
     if loading == "refused":
         return Outcome(Status.REFUSED, error)
-    errors = {
-        name: why for name, (word, why) in zip(names, lookups, strict=True) if word != "found"
-    }
+    errors = {name: why for name, (word, why) in zip(names, lookups) if word != "found"}
     if errors:
         return Outcome(Status.MISSING, next(iter(errors.values())), tuple(errors))
     return Outcome(Status.LOADED)

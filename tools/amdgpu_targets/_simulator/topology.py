@@ -1,5 +1,7 @@
 """Describes a machine with one CPU and one GPU, as the kernel driver does in /sys."""
 
+from __future__ import annotations
+
 from pathlib import Path
 from typing import NamedTuple
 
