@@ -1,10 +1,14 @@
 """Folders, wheels and static archives."""
 
+import gzip
 import io
 import itertools
 import json
+import lzma
 import os
+import struct
 import sys
+import tarfile
 import tracemalloc
 import zipfile
 
@@ -14,6 +18,7 @@ from amdgpu_targets._cli import progress
 from amdgpu_targets._shipped import containers, scan
 from tests.binaries import make
 from tests.binaries.make import bundle, code_object, folder, library, static_archive, wheel
+from tests.support import run
 
 CONTAINERS = {
     "folder": lambda root, files: folder(root / "c", files),
@@ -118,31 +123,13 @@ def test_a_hip_library_with_no_section_table(cli, packed):
     assert failing(cli, packed({"a.so": library("gfx1100"), **files}), "gfx1100") == ["hip.so"]
 
 
-@pytest.mark.parametrize("name", ["data.tar.xz", "k.hsaco.gz", "b.jar"])
-def test_what_stays_packed_is_said(cli, packed, tmp_path, name):
+@pytest.mark.parametrize("name", ["data.tar.xz", "k.hsaco.gz", "libk.so.1.zst", "k.tbz2", "k.7z"])
+def test_what_stays_packed_is_no_yes(cli, packed, tmp_path, name):
     path = packed({"a.so": library("gfx1100"), name: b"packed", "page.1.gz": b"packed"})
-    done = cli("check", path, "--gpus", "gfx1100")
-    assert (done.status, done.err) == (0, f"{path}/{name} was not read; unpack it to check it\n")
+    assert failing(cli, path, "gfx1100") == [name]
+    assert "it is packed, and may hold device code" in cli("check", path, "--gpus", "gfx1100").out
     done = cli("inspect", folder(tmp_path, {name: b"packed"}) / name)
     assert (done.status, "unpack it" in done.err) == (2, True)
-
-
-def test_which_loose_files_count_together(cli, packed):
-    old, new = code_object("gfx90a:xnack+"), code_object("gfx11-generic")
-    path = packed(
-        {
-            "lib/a.gfx90a-xnack+.hsaco": old,
-            "lib/a.gfx11-generic.hsaco": new,
-            "lib/b.gfx90a-xnack+.hsaco": old,
-            "lib/c.hipfb": bundle({"gfx90a:xnack+": old}),
-            "blas/Type_F8_gfx90a.co": bundle({"gfx90a:xnack+": old}),
-            "blas/Type_HH_gfx1100.co": new,
-            "asm/gfx90a/x.co": old,
-            "asm/gfx1100/y.co": new,
-        }
-    )
-    assert failing(cli, path, "gfx90a:xnack+") == []
-    assert failing(cli, path, "gfx1100") == ["lib/b.gfx90a-xnack+.hsaco", "lib/c.hipfb"]
 
 
 @pytest.mark.parametrize("style", ["gnu", "bsd", "microsoft"])
@@ -170,15 +157,62 @@ def test_links_and_special_files_in_a_folder(cli, tmp_path):
         "libk.so": "libk.so.1",
         "loop": ".",
         "dangling": "none",
-        "up": "..",
     }.items():
         (root / name).symlink_to(target)
     os.mkfifo(root / "fifo")
     assert failing(cli, root, "gfx90a") == ["libk.so.1"]
-    assert cli("inspect", root).err.splitlines() == [
-        f"note: {root}/up is a link to a folder elsewhere, and was not read",
-        f"note: {root}/dangling is a link to nothing, and was not read",
-    ]
+    assert cli("inspect", root) == (0, "gfx1100\n", f"note: {root}/dangling is a link to nothing\n")
+
+
+def test_packed_code_is_also_known_by_its_bytes(cli, packed):
+    tar = tarfile.TarInfo("k.so").tobuf()
+    code = {"b.gz": gzip.compress(library("gfx90a")), "c": tar, "d.xz": lzma.compress(tar)}
+    path = packed({"a.so": library("gfx1100"), "page.1.gz": gzip.compress(b"text"), **code})
+    assert failing(cli, path, "gfx1100") == list(code)
+
+
+def test_code_behind_a_link_that_is_not_followed_is_no_yes(cli, tmp_path):
+    root = folder(tmp_path / "root", {"a.so": library("gfx1100")})
+    (root / "more").symlink_to(folder(tmp_path / "more", {"b.so": library("gfx1100")}))
+    assert failing(cli, root, "gfx1100") == ["more"]
+    assert cli("check", root, tmp_path / "more", "--gpus", "gfx1100").status == 0
+    (root / "libgone.so").symlink_to("libgone.so.1")
+    assert failing(cli, root, "gfx1100") == ["libgone.so", "more"]
+
+
+@pytest.mark.parametrize("name", ["b.jar", "b.egg", "b.nupkg"])
+def test_zip_files_by_other_names_are_opened(cli, packed, name):
+    path = packed({"a.so": library("gfx1100"), name: wheel({"k.so": library("gfx90a")})})
+    assert failing(cli, path, "gfx1100") == [f"{name}/k.so"]
+
+
+def test_an_archive_from_ar_that_is_cut_between_members(cli, tmp_path):
+    folder(tmp_path, {"a.o": make.hip_object("gfx1100"), "b.o": make.hip_object("gfx90a")})
+    run("ar", "rcs", "whole.a", "a.o", "b.o", cwd=tmp_path)
+    assert failing(cli, tmp_path / "whole.a", "gfx1100") == ["b.o"]
+    whole = (tmp_path / "whole.a").read_bytes()
+    root = folder(tmp_path / "dist", {"cut.a": whole[: whole.rindex(b"b.o/ ")]})
+    done = cli("check", root / "cut.a", "--gpus", "gfx1100")
+    assert (done.status, "index lists runs past the end" in done.err) == (2, True)
+    assert failing(cli, root, "gfx1100") == ["cut.a"]
+
+
+@pytest.mark.parametrize(
+    ("name", "index"),
+    [
+        ("/SYM64/", lambda offset: struct.pack(">QQ", 1, offset)),
+        ("__.SYMDEF SORTED", lambda offset: struct.pack("<III", 8, 0, offset)),
+        ("#1/12", lambda offset: b"__.SYMDEF_64" + struct.pack("<QQQ", 16, 0, offset)),
+    ],
+)
+def test_each_form_of_index_shows_a_cut(on, name, index):
+    def archive(offset):
+        members = make.archive_member(name, index(offset)), make.archive_member("a.o/", code)
+        return b"!<arch>\n" + b"".join(members)
+
+    code = library("gfx1100")
+    assert on("check", archive(68 + len(index(0))), "--gpus", "gfx1100").status == 0
+    assert on("check", archive(len(archive(0))), "--gpus", "gfx1100").status == 2
 
 
 def test_a_members_name_is_neither_written_to_nor_printed_raw(cli, tmp_path, monkeypatch):

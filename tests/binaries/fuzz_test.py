@@ -41,6 +41,8 @@ SEEDS = {
     "offloading 2": lambda: images(2),
     "coff": lambda: make.with_sections({".hip_fatbin": small()}, make.WINDOWS),
     "dll": dll,
+    "needs HIP": lambda: make.linked_with("libamdhip64.so.6"),
+    "needs HIP's DLL": lambda: make.windows_linked_with("amdhip64_6.dll"),
     "kpack": lambda: make.kpack({"a#0": {"gfx1100": code()}}, is_compressed=False),
     "kpack zstd": lambda: make.kpack({"a#0": {"gfx1100": code()}}),
     "split library": make.split_library,

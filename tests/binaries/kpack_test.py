@@ -78,3 +78,41 @@ def test_kpack_files_alone(cli, on, tmp_path):
     done = cli("check", root, "--gpus", "gfx90a,gfx1100")
     assert answers(done)[:2] == ["yes", "no"]
     assert f"the kpack code of {ONE}, 1 of 2 bundles" in done.out
+
+
+def with_partial_files(tmp_path, *settings):
+    """The plain file has three bundles, and the file of each setting only the last."""
+    files = {ONE: split_library(3), ".kpack/one_gfx90a.kpack": pack("gfx90a", 3)}
+    for target in (f"gfx90a:{setting}" for setting in settings):
+        files[f".kpack/one_{target}.kpack"] = kpack({f"{ONE}#2": {target: code_object(target)}})
+    return folder(tmp_path, files)
+
+
+@pytest.mark.parametrize(
+    ("rocm", "status", "is_said"),
+    [("7.13", 1, True), ("7.14", 1, True), ("10.0", 0, True), (None, 0, True), ("10.1", 0, False)],
+)
+def test_a_partial_file_hides_the_whole_one_from_an_old_loader(
+    cli, tmp_path, rocm, status, is_said
+):
+    root = with_partial_files(tmp_path, "xnack-", "xnack+")
+    done = cli("check", root, "--gpus", "gfx90a:xnack-", *(["--rocm", rocm] if rocm else []))
+    assert (done.status, "ROCm 7.14 opens no other file" in done.out) == (status, is_said)
+    assert ("2 of 3 bundles" in done.out) == bool(status)
+
+
+def test_a_partial_file_harms_only_the_mode_that_opens_it(cli, tmp_path):
+    root = with_partial_files(tmp_path, "xnack+")
+    for gpu, status in {"gfx90a:xnack-": 0, "gfx90a:xnack+": 1, "gfx90a": 1}.items():
+        assert cli("check", root, "--gpus", gpu, "--rocm", "7.14").status == status
+
+
+def test_a_file_with_only_another_librarys_code_hides_the_whole_one_too(cli, tmp_path):
+    other = {".kpack/one_gfx90a:xnack-.kpack": pack("gfx90a:xnack-", name="lib/other.so")}
+    root = folder(with_partial_files(tmp_path), other)
+    assert cli("check", root / ONE, "--gpus", "gfx90a:xnack-", "--rocm", "7.14").status == 1
+
+
+def test_a_release_with_no_loader_for_kpack_files(cli, tmp_path):
+    done = cli("check", with_partial_files(tmp_path), "--gpus", "gfx90a", "--rocm", "7.2")
+    assert (done.status, "which ROCm 7.2 cannot load" in done.out) == (1, True)

@@ -71,6 +71,30 @@ def windows_image(obj, *options):
     return clang("int start;", WINDOWS, *link, "a.obj", "-xc", files={"a.obj": obj})
 
 
+@functools.cache
+def linked_with(soname, version="hip_4.2", gpus=("gfx1100",)):
+    """A library that takes one function, of that version, from a library of that name."""
+    link = ("-shared", "-nostdlib", "-fuse-ld=lld")
+    script = {"map": f"{version} {{ global: hipInit; }};".encode()}
+    options = (f"-Wl,-soname,{soname},--version-script=map", "-xc")
+    files = {"hip.so": clang("void hipInit() {}", *link, *options, files=script)}
+    files["code.o"] = library(*gpus) if gpus else with_sections({})
+    return clang("void hipInit(); void f() { hipInit(); }", *link, *files, "-xc", files=files)
+
+
+@functools.cache
+def windows_linked_with(name):
+    link = (WINDOWS, "-shared", "-nostdlib", "-fuse-ld=lld", "-Wl,/noentry")
+    with tempfile.TemporaryDirectory() as scratch:
+        source = "__declspec(dllexport) void hipInit() {}"
+        command = [tool("clang-22"), "--no-default-config", *link, "-Wl,/implib:hip.lib"]
+        run(*command, "-xc", "-", "-o", name, input=source, cwd=scratch)
+        files = {"hip.lib": Path(scratch, "hip.lib").read_bytes()}
+    fat_binary = bundle({"gfx1100": code_object("gfx1100")})
+    files["code.obj"] = with_sections({".hip_fatbin": fat_binary}, WINDOWS)
+    return clang("void hipInit(); void f() { hipInit(); }", *link, *files, "-xc", files=files)
+
+
 def program_with_embeds(embeds, names_them=True):
     """A stripped library. `embeds` maps each name to its code objects by target ID."""
     files = {}
@@ -85,8 +109,22 @@ def program_with_embeds(embeds, names_them=True):
     return clang('const char text[] = "before";', *link, "-xc", files=files)
 
 
+def with_kernels(gpu, *names):
+    source = "".join(f"__attribute__((amdgpu_kernel)) void {name}() {{}}" for name in names)
+    return code_object(gpu, source=source)
+
+
+def with_undefined(declaration, use):
+    source = f"""#pragma GCC visibility push(default)
+{declaration};
+__attribute__((amdgpu_kernel, visibility("protected"))) void one(int* p) {{ *p = {use}; }}"""
+    return code_object("gfx1100", "-Wl,-z,undefs", source=source)
+
+
 def bundle(entries):
-    labels = [f"hipv4-amdgcn-amd-amdhsa--{name}".encode() for name in entries]
+    """A key is a target ID, or a whole label."""
+    usual = "hipv4-amdgcn-amd-amdhsa--"
+    labels = [(name if "-amd" in name else usual + name).encode() for name in entries]
     head = b"__CLANG_OFFLOAD_BUNDLE__" + struct.pack("<Q", len(entries))
     offset = len(head) + sum(24 + len(label) for label in labels)
     offsets = {}  # equal payloads share one
@@ -168,13 +206,14 @@ def wheel(files, method=zipfile.ZIP_DEFLATED):
     return stream.getvalue()
 
 
+def archive_member(name, data):
+    header = f"{name:16}{0:<12}{0:<6}{0:<6}{644:<8}{len(data):<10}`\n"
+    return header.encode() + data + b"\n" * (len(data) % 2)
+
+
 def static_archive(members, style="gnu"):
     """`members` is a list of names and bytes, as a name may come twice."""
-
-    def member(name, data):
-        header = f"{name:16}{0:<12}{0:<6}{0:<6}{644:<8}{len(data):<10}`\n"
-        return header.encode() + data + b"\n" * (len(data) % 2)
-
+    member = archive_member
     if style == "bsd":
         return b"!<arch>\n" + b"".join(member(f"#1/{len(n)}", n.encode() + d) for n, d in members)
     names, body = b"", b""

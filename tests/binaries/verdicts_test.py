@@ -5,7 +5,7 @@ import struct
 
 import pytest
 
-from tests.binaries.make import bundle, code_object, compress, folder, host_file
+from tests.binaries.make import bundle, code_object, compress, folder, host_file, with_undefined
 from tests.support import DATA
 
 SPIRV = b"\x03\x02\x23\x07" + bytes(16)
@@ -48,6 +48,32 @@ def test_a_kernel_that_lost_its_descriptor(on, form):
     code = code_object("gfx1100", source=source).replace(b"two.kd\0", b"two.xx\0")
     done = on("check", FORMS[form](code), "--gpus", "gfx1100")
     assert "lost the symbols of 1 of its 2 kernels" in done.out
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_code_that_uses_what_it_does_not_define(on, form):
+    code = with_undefined("int helper(int)", "helper(*p)")
+    done = on("check", FORMS[form](code), "--gpus", "gfx1100")
+    assert (done.status, "uses 'helper', which it does not define" in done.out) == (1, True)
+
+
+@pytest.mark.parametrize("kind", ["openmp-amdgcn", "hipv4-amdgpu11.00"])
+@pytest.mark.parametrize("pack", [bytes, host_file])
+def test_a_label_that_hip_does_not_look_for(on, kind, pack):
+    entries = {f"{kind}-amd-amdhsa--gfx1100": code_object("gfx1100")}
+    done = on("check", pack(bundle(entries)), "--gpus", "gfx1100", "--rocm", "6.4")
+    assert (done.status, f"has the label '{kind}-" in done.out) == (1, True)
+    assert "which HIP does not look for" in on("inspect", pack(bundle(entries))).err
+    entries["gfx11-generic"] = code_object("gfx11-generic")
+    done = on("check", pack(bundle(entries)), "--gpus", "gfx1100")
+    assert done.lines == ["gfx1100  yes  gfx11-generic"]
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_code_that_only_rocr_loads(on, form):
+    code = code_object("gfx1100").replace(b"AMDGPU\0", b"OTHER.\0")
+    done = on("check", FORMS[form](code), "--gpus", "gfx1100")
+    assert (done.status, "has no metadata" in done.out) == (form != "loose", True)
 
 
 def test_a_broken_best_match_is_not_passed_over(on):

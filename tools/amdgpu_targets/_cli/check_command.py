@@ -1,8 +1,8 @@
 """Says for each GPU which code object runs on it, or why none does and what to build.
 
-Code objects and bundles that are named count together, as one library. In a program or library,
-every bundle has to serve the GPU, and in a folder or an archive, every library. A GPU without
-settings has to be served in every mode.
+Every bundle of a program or library has to serve the GPU, and so has every file in a folder or an
+archive. Code objects with the same kernels are alternatives. A GPU without settings has to be
+served in every mode.
 
 examples:
   amdgpu-targets check torch-2.8.0+rocm6.4-cp312-cp312-linux_x86_64.whl --gpus gfx1151 --rocm 6.4
@@ -10,10 +10,12 @@ examples:
 """
 
 from argparse import ArgumentParser, Namespace
+from typing import Any
 
 from .._detect.machine import detect
 from .._shipped.coverage import Verdict, check, fixing_flags, gpus_to_check
 from .._shipped.files import read_files
+from .._shipped.hip_library import Need
 from .._shipped.libraries import libraries
 from .._shipped.scan import Scan
 from .._table.rocm import rocm_release
@@ -44,9 +46,27 @@ def _data(verdict: Verdict) -> dict[str, object]:
         "cause": verdict.cause,
         "notes": verdict.notes,
         "failures": [
-            {"file": f.file, "bundles": f.bundles, "cause": f.cause} for f in verdict.failures
+            {"file": f.file, "bundles": f.bundles, "kernels": list(f.kernels), "cause": f.cause}
+            for f in verdict.failures
         ],
     }
+
+
+def _hip_libraries(scan: Scan) -> list[dict[str, Any]]:
+    files: dict[str, list[str]] = {}
+    for path, needs in scan.needs.items():
+        for need in needs:
+            files.setdefault(need.library, []).append(path)
+    return [
+        {"name": name, "is_shipped": name.lower() in scan.own_hip_libraries, "files": paths}
+        for name, paths in files.items()
+    ]
+
+
+def _needs_line(library: dict[str, Any]) -> str:
+    name = library["name"]
+    source = "among these files" if library["is_shipped"] else Need(name).releases
+    return f"needs: {name} ({source})" if source else f"needs: {name}"
 
 
 def run(args: Namespace) -> Answer:
@@ -65,8 +85,14 @@ def run(args: Namespace) -> Answer:
     found = libraries(named)
     messages += scan.notes
     messages += [f"{item.path} holds no AMD GPU code" for item in named if not found]
-    verdicts = check(found, gpus, rocm, any(item.is_container for item in named))
+    from_machine = {
+        path: [need for need in needs if need.library.lower() not in scan.own_hip_libraries]
+        for path, needs in scan.needs.items()
+    }
+    verdicts = check(found, gpus, rocm, any(item.is_container for item in named), from_machine)
     flags = fixing_flags(found, verdicts)
-    data = {"gpus": list(map(_data, verdicts)), "fix": flags}
-    lines = columns(list(map(_row, verdicts))) + ([f"fix: build with {flags}"] if flags else [])
+    hip_libraries = _hip_libraries(scan)
+    data = {"gpus": list(map(_data, verdicts)), "hip_libraries": hip_libraries, "fix": flags}
+    lines = columns(list(map(_row, verdicts))) + list(map(_needs_line, hip_libraries))
+    lines += [f"fix: build with {flags}"] if flags else []
     return Answer(lines, data, bool(gpus) and not any(v.cause for v in verdicts), messages)

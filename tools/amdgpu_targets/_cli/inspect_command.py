@@ -44,7 +44,7 @@ def _notes(entries: Sequence[Entry]) -> Iterator[str]:
     whole = {entry.target_id for entry in entries if not entry.is_alias}
     listed: dict[str, dict[str, None]] = {}
     for entry in entries:
-        if entry.problem and not entry.is_mislabelled:
+        if fault_of(entry) and not entry.is_mislabelled:
             yield str(fault_of(entry))
         if entry.target_id not in whole:
             listed.setdefault(entry.target_id, {})[entry.serves] = None
@@ -89,7 +89,7 @@ def run(args: Namespace) -> Answer:
     (named,) = read_files([args.file], scan)
     numbered = list(_numbered(named))
     entries = sorted(
-        dict.fromkeys(entry._replace(size=0, kernels=()) for _, _, entry in numbered),
+        dict.fromkeys(entry.shape for _, _, entry in numbered),
         key=lambda entry: entry.is_alias,
     )
     target_ids = list(dict.fromkeys(entry.target_id for entry in entries))

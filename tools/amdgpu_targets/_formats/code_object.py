@@ -64,6 +64,9 @@ class CodeObject(elf.Elf):
         except (AttributeError, KeyError, TypeError):
             raise TargetError("its metadata has a kernel with no symbol; it is damaged") from None
 
+    def has_metadata(self) -> bool:
+        return any(self.notes(b"AMDGPU", _METADATA_NOTE))
+
     def most_kernels(self) -> int:
         """No fewer than `kernels` has, and far quicker: it only counts a key in the metadata."""
         return sum(note.count(b"\xa7.symbol") for note in self.notes(b"AMDGPU", _METADATA_NOTE))

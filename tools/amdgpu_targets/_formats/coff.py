@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import struct
+from bisect import bisect_left
 from collections.abc import Iterator
 
 from .._errors import TargetError
@@ -15,6 +16,7 @@ _MACHINES = (b"\x64\x86", b"\x64\xaa")  # x86-64, ARM64
 _BIG_OBJECT = bytes.fromhex("c7a1bad1eebaa94baf20faf66aa4dcb8")
 _SECTION = struct.Struct("<8sI4xII16x")
 _LONGEST_NAME = 256
+_MOST_IMPORTS = 4096
 
 
 def _header_offset(file: Region) -> int | None:
@@ -58,3 +60,25 @@ def sections(file: Region) -> Iterator[tuple[str, int, int]]:
         if offset and offset + size > file.size:
             raise truncated("a COFF section")
         yield name.decode(errors="replace"), offset, min(size, loaded_size or size)
+
+
+def imported_libraries(file: Region) -> Iterator[str]:
+    """The DLLs without which a 64-bit program or DLL does not start."""
+    start = _header_offset(file)
+    if not start or file.peek(start + 20, 2) != b"\x0b\x02":
+        return
+    header = file.read(start, 144, "a PE header")
+    count, optional, imports = struct.unpack("<2xH12xH122xI", header)
+    table = file.read(start + 20 + optional, count * _SECTION.size, "the COFF section table")
+    places = sorted(struct.iter_unpack("<12xIII16x", table))
+
+    def at(address: int, size: int) -> bytes:
+        after = bisect_left(places, (address + 1,))
+        first, length, offset = places[after - 1] if after else (0, 0, 0)
+        return file.peek(offset + address - first, size) if address < first + length else b""
+
+    rows = at(imports, 20 * _MOST_IMPORTS)
+    for (name,) in struct.iter_unpack("<12xI4x", rows[: len(rows) - len(rows) % 20]):
+        if not name:
+            return
+        yield at(name, _LONGEST_NAME).partition(b"\0")[0].decode(errors="replace")

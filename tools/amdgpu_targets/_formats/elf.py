@@ -16,12 +16,13 @@ MAX_SECTIONS = 1_000_000
 MAX_TABLE_BYTES = 1 << 28
 _LONGEST_NAME = 256
 _MOST_SHARING = 64
+_DT_NEEDED = 1
 
 EM_AMDGPU = 224
 ET_REL = 1
 SHT_SYMTAB, SHT_RELA, SHT_NOTE, SHT_NOBITS, SHT_REL, SHT_DYNSYM = 2, 4, 7, 8, 9, 11
 SHF_WRITE, SHF_ALLOC, SHF_EXECINSTR = 1, 2, 4
-SHT_SYMTAB_SHNDX = 18
+SHT_DYNAMIC, SHT_SYMTAB_SHNDX = 6, 18
 STB_LOCAL, STB_WEAK = 0, 2
 STT_OBJECT, STT_FUNC, STT_SECTION = 1, 2, 3
 SHN_UNDEF, SHN_XINDEX = 0, 0xFFFF
@@ -194,6 +195,37 @@ class Elf:
             if section.type == SHT_RELA and self.section(section.info).flags & SHF_ALLOC:
                 rows = _rows("<QIIq", self._table(section, "ELF relocations"))
                 yield section.info, list(map(RelocationWithAddend._make, rows))
+
+    def unresolved(self) -> Iterator[str]:
+        """The symbols that loading has to patch in, and that the file does not define."""
+        tables = [s for s in self.sections if s.type == SHT_RELA and s.flags & SHF_ALLOC]
+        check_apart((table.size for table in tables), self.file.size, "its ELF relocations")
+        for table in tables:
+            symbols = self.section(table.link)
+            indexes = {
+                index for (index,) in _rows("<12xI8x", self._table(table, "ELF relocations"))
+            }
+            for index in sorted(indexes - {0}):
+                row = self.region(symbols, "an ELF symbol table").read(24 * index, 8, "a symbol")
+                name, section = struct.unpack("<I2xH", row)
+                if section == SHN_UNDEF:
+                    strings = self.region(self.section(symbols.link), "an ELF string table")
+                    yield _string_at(strings.peek(name, _LONGEST_NAME), 0)
+
+    def needed_libraries(self) -> Iterator[str]:
+        dynamic = next((s for s in self.sections if s.type == SHT_DYNAMIC), None)
+        if dynamic and self.header.is_64_bit:
+            strings = self.region(self.section(dynamic.link), "an ELF string table")
+            rows = _rows(self.header.byte_order + "QQ", self._table(dynamic, "the dynamic section"))
+            for offset in dict.fromkeys(value for tag, value in rows if tag == _DT_NEEDED):
+                yield _string_at(strings.peek(offset, _LONGEST_NAME), 0)
+
+    def dynamic_strings(self) -> bytes:
+        dynamic = next((s for s in self.sections if s.type == SHT_DYNAMIC), None)
+        return self._table(self.section(dynamic.link), "an ELF string table") if dynamic else b""
+
+    def has_segments(self) -> bool:
+        return any(self.file.peek(56, 2))
 
     def notes(self, owner: bytes, note_type: int) -> Iterator[bytes]:
         sections = [section for section in self.sections if section.type == SHT_NOTE]

@@ -4,9 +4,9 @@ import re
 import struct
 from collections.abc import Iterator
 
-from .._errors import TargetError
+from .._errors import TargetError, quote
 from .._formats.region import Region, truncated
-from .entry import Entry, Group
+from .entry import SPIRV, Entry, Group
 from .inflated import Inflated
 from .payload import read_compressed_entry, read_entry
 from .scan import Scan, within
@@ -21,6 +21,13 @@ _COMPRESSED_HEADERS = {1: "<I8x", 2: "<II8x", 3: "<QQ8x"}
 _IS_ZSTD = {0: False, 1: True}
 _PADDING_STEP = 1 << 16
 _AMD_LABEL = re.compile(rb"-(gfx[!-~]*|amdgcnspirv)\Z")
+# The labels that HIP 6.4 and 7.2 were seen to find, by whether the bundle is compressed.
+_FOUND_BY_HIP = {
+    False: re.compile(rb"(?:hip|hipv4|hcc)-amdgcn-amd-amdhsa--gfx"),
+    True: re.compile(rb"(?:hip|hipv4|openmp)-amdgcn-amd-amdhsa-(?:unknown)?-gfx"),
+}
+# HIP reads this much of a plain bundle to find its entries.
+_HEADER_READ_BY_HIP = 4096
 
 
 def _unpack(data: Region | Inflated, offset: int, form: str) -> tuple[int, ...]:
@@ -31,6 +38,20 @@ def target_in(label: bytes) -> str | None:
     """The target ID in a label such as `hipv4-amdgcn-amd-amdhsa--gfx90a`, if it is AMD's."""
     found = _AMD_LABEL.search(label)
     return found[1].decode() if found else None
+
+
+def _why_hip_skips(label: bytes, header_size: int, is_compressed: bool) -> str | None:
+    if header_size > _HEADER_READ_BY_HIP and not is_compressed:
+        return (
+            f"is in a bundle whose header has {header_size} bytes, of which HIP reads "
+            f"{_HEADER_READ_BY_HIP}; compress the bundle, or split it"
+        )
+    if target_in(label) == SPIRV or _FOUND_BY_HIP[is_compressed].match(label):
+        return None
+    return (
+        f"has the label {quote(label.decode(errors='replace'))}, which HIP does not look for; "
+        f"bundle it as hipv4-amdgcn-amd-amdhsa--{target_in(label)}"
+    )
 
 
 def _plain(data: Region | Inflated, scan: Scan, needs_kernels: bool) -> tuple[list[Entry], int]:
@@ -44,11 +65,12 @@ def _plain(data: Region | Inflated, scan: Scan, needs_kernels: bool) -> tuple[li
         offset, size, length = _unpack(data, end, "<QQQ")
         label = data.read(end + 24, within("bytes in a label", length, MAX_LABEL), "a label")
         end += 24 + length
-        stated.append((offset, size, target_in(label) or ""))
+        stated.append((offset, size, target_in(label) or "", label))
+    header_size, is_compressed = end, isinstance(data, Inflated)
 
     # In the order of their bytes, as a compressed bundle can only be read forwards.
     payloads: dict[tuple[int, int], Entry] = {}
-    for offset, size, target in sorted(stated):
+    for offset, size, target, _ in sorted(stated):
         if offset + size > data.size:
             raise truncated("a bundle's entry")
         if target and (offset, size) in payloads:
@@ -65,11 +87,15 @@ def _plain(data: Region | Inflated, scan: Scan, needs_kernels: bool) -> tuple[li
             )
             end = max(end, offset + size)
     entries = [
-        payloads[offset, size].listed_as(target)._replace(is_in_bundle=True)
-        for offset, size, target in stated
+        payloads[offset, size]
+        .listed_as(target)
+        ._replace(
+            is_in_bundle=True, why_hip_skips=_why_hip_skips(label, header_size, is_compressed)
+        )
+        for offset, size, target, label in stated
         if target
     ]
-    return entries, max([end, *(offset + size for offset, size, _ in stated)])
+    return entries, max([end, *(offset + size for offset, size, _, _ in stated)])
 
 
 def _compressed(data: Region, scan: Scan, needs_kernels: bool) -> tuple[list[Entry], int]:
@@ -86,6 +112,9 @@ def _compressed(data: Region, scan: Scan, needs_kernels: bool) -> tuple[list[Ent
     inflated = Inflated(stream, _IS_ZSTD[method], scan.count_unpacked(size))
     entries, _ = _plain(inflated, scan, needs_kernels)
     used = inflated.finish()
+    if not total and _IS_ZSTD[method]:
+        why = "is compressed by zstd in format 1, which HIP does not unpack; use clang 19 or newer"
+        entries = [entry._replace(why_hip_skips=why) for entry in entries]
     return entries, total[0] if total else start + used
 
 

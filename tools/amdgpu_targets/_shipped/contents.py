@@ -1,5 +1,7 @@
 """What device code one file holds."""
 
+import os
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from .._errors import TargetError
@@ -7,6 +9,7 @@ from .._formats import bitcode, coff, elf
 from .._formats.region import Region
 from . import bundle, host, kpack, offloading
 from .entry import Entry, Group
+from .hip_library import Need, needs_of_coff, needs_of_elf
 from .payload import read_entry
 from .scan import Scan
 
@@ -41,11 +44,18 @@ class Contents(NamedTuple):
         return [entry for group in self.groups for entry in group.entries]
 
 
+def is_from_tensile(path: str) -> bool:
+    """Tensile writes the kernels of rocBLAS and hipBLASLt, and tunes other ones for each GPU."""
+    return os.path.basename(path).startswith(("TensileLibrary", "Kernels.so-"))
+
+
 def may_hold_device_code(head: bytes) -> bool:
     return head.startswith(_MAGIC) or coff.is_coff(Region.of(head))
 
 
-def _host_file(path: str, code: host.HostCode) -> Contents:
+def _host_file(path: str, code: host.HostCode, needs: list[Need], scan: Scan) -> Contents:
+    if needs:
+        scan.needs[path] = needs
     if code.groups or code.reference:
         return Contents(path, HOST_FILE, code.groups, reference=code.reference)
     if code.is_emptied:
@@ -57,25 +67,33 @@ def _host_file(path: str, code: host.HostCode) -> Contents:
     )
 
 
+def _loose(path: str, kind: str, groups: Iterable[Group]) -> Contents:
+    if is_from_tensile(path):  # Nothing compares its kernels' names, and they would fill memory.
+        groups = (Group([e._replace(kernel_names=frozenset()) for e in g.entries]) for g in groups)
+    return Contents(path, kind, list(groups))
+
+
 def parse_contents(path: str, file: Region, scan: Scan) -> Contents:
     """Reads any file but a container."""
     head = file.peek(0, elf.HEADER_SIZE)
     if head.startswith((bundle.MAGIC, bundle.COMPRESSED_MAGIC)):
-        return Contents(path, BUNDLE, list(bundle.read_bundles(file, scan, needs_kernels=True)))
+        return _loose(path, BUNDLE, bundle.read_bundles(file, scan, needs_kernels=True))
     if head.startswith(offloading.MAGIC):
-        return Contents(path, BUNDLE, [offloading.read_offload_binaries(file, scan)])
+        entries = offloading.read_offload_binaries(file, scan).entries
+        problem = "is in an offload binary, as OpenMP loads them"
+        return Contents(path, BUNDLE, [Group([e._replace(hip_problem=problem) for e in entries])])
     if head.startswith(kpack.MAGIC):
         pack = kpack.read_pack(file, scan)
         return Contents(path, KPACK, list(map(Group, pack.values())), pack=pack)
     if head.startswith(elf.MAGIC):
         binary = elf.Elf(file)
         if binary.header.machine != elf.EM_AMDGPU:
-            return _host_file(path, host.read_elf(binary, scan))
-        return Contents(
-            path, CODE_OBJECT, [Group([read_entry(file, None, scan, needs_kernels=True)])]
-        )
+            code = host.read_elf(binary, scan)
+            return _host_file(path, code, needs_of_elf(binary), scan)
+        entry = read_entry(file, None, scan, needs_kernels=True)
+        return _loose(path, CODE_OBJECT, [Group([entry])])
     if coff.is_coff(file):
-        return _host_file(path, host.read_coff(file, scan))
+        return _host_file(path, host.read_coff(file, scan), needs_of_coff(file), scan)
     if head.startswith(bitcode.MAGIC):
         names = file.peek(max(0, file.size - _NAMES_IN_BITCODE), _NAMES_IN_BITCODE)
         error = TargetError if host.REGISTERS_HIP in names else NoDeviceCodeError

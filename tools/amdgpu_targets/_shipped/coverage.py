@@ -1,18 +1,19 @@
 """Whether built files serve a GPU, and what to build if they do not."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
 from .._detect.gpu import Gpu
-from .._errors import TargetError
+from .._errors import TargetError, quote
 from .._ids.target_id import join_id, split_id
 from .._planning.selection import parse_selection, selected_gpus
 from .._table.rocm import Release
 from .entry import Entry, Group
+from .hip_library import Need
 from .kpack import GPU_IN_PATH
 from .libraries import Library
-from .serving import Outcome, fault_of, serve
+from .serving import Outcome, fault_of, serve, serve_from_kpack
 
 _MOST_LISTED = 8
 
@@ -24,6 +25,8 @@ class Failure(NamedTuple):
     """Which of the file's bundles and embeds fail, counted from 0."""
     part: str | None
     """The same in words, or None if all of the file fails."""
+    kernels: Sequence[str] = ()
+    """Among loose files, the kernels that fail."""
 
 
 class Verdict(NamedTuple):
@@ -53,6 +56,10 @@ def _some(items: Sequence[str], separator: str = ", ") -> str:
     return separator.join(items[:_MOST_LISTED]) + (f" and {more} more" if more > 0 else "")
 
 
+def _kernels(names: Sequence[str]) -> str:
+    return f"the kernel{'s' * (len(names) > 1)} {_some(list(map(quote, names)))}"
+
+
 def _part(groups: Sequence[Group], failing: Sequence[int]) -> str:
     if all(groups[index].embed is not None for index in failing):
         return f"the embed {_some([groups[i].embed or f'number {i + 1}' for i in failing])}"
@@ -72,8 +79,12 @@ def _failure(library: Library, gpu: str, outcomes: Sequence[Outcome]) -> Failure
         return Failure(library.name, f"{cause} or has none for this GPU", failing, None)
     if not failing:
         return None
+    cause = str(outcomes[failing[0]].cause)
+    if kernels := [name for index in failing for name in library.groups[index].kernels]:
+        part = _kernels(kernels) if len(failing) < len(outcomes) else None
+        return Failure(library.name, cause, [], part, kernels)
     part = _part(library.groups, failing) if len(failing) < len(outcomes) else None
-    return Failure(library.name, str(outcomes[failing[0]].cause), failing, part)
+    return Failure(library.name, cause, failing, part)
 
 
 def _summary(failures: Sequence[Failure], files: int, names_file: bool) -> str:
@@ -82,35 +93,44 @@ def _summary(failures: Sequence[Failure], files: int, names_file: bool) -> str:
     for failure in failures:
         where = f"{failure.file}, {failure.part}" if failure.part else failure.file
         by_cause.setdefault(failure.cause, []).append(where)
-    if not names_file and not failures[0].part:
-        return failures[0].cause
+    if not names_file and not any(failure.part for failure in failures):
+        return "; ".join(by_cause)
     causes = _some([f"{_some(places)}: {cause}" for cause, places in by_cause.items()], "; ")
-    return f"{len(failures)} of {files} files: {causes}" if files > 1 else causes
+    failing = len({failure.file for failure in failures})
+    return f"{failing} of {files} files: {causes}" if files > 1 else causes
 
 
-def _verdict(libraries: Sequence[Library], gpu: Gpu, rocm: Release | None, names: bool) -> Verdict:
+def _verdict(
+    libraries: Sequence[Library],
+    gpu: Gpu,
+    rocm: Release | None,
+    names: bool,
+    cannot_start: Sequence[Failure],
+) -> Verdict:
     @cache
-    def outcome_of(entries: tuple[Entry, ...]) -> Outcome:
-        return serve(gpu, entries, rocm)
+    def outcome_of(entries: tuple[Entry, ...], gaps: tuple[str, ...] | None) -> Outcome:
+        if gaps is None:
+            return serve(gpu, entries, rocm)
+        return serve_from_kpack(gpu, entries, gaps, rocm)
 
-    outcomes, failures = [], []
+    outcomes, failures = [], list(cannot_start)
     for library in libraries:
         # A host file's bundle for other vendors' GPUs alone asks nothing of this one.
         may_skip = not library.reference and any(group.entries for group in library.groups)
-        own = [
-            Outcome() if may_skip and not group.entries else outcome_of(_shape(group))
-            for group in library.groups
-        ]
+        own = []
+        for group in library.groups:
+            outcome = outcome_of(_shape(group), group.gaps if library.reference else None)
+            if group.is_optional and outcome.cause:
+                outcome = Outcome(notes=[f"without {_kernels(group.kernels)}, which others have"])
+            own.append(Outcome() if may_skip and not group.entries else outcome)
         if failure := _failure(library, gpu.target_id, own):
             failures.append(failure)
-        if not library.reference:  # no build flag of ours gives a kpack file
-            outcomes += own
-        else:
-            outcomes += [outcome._replace(to_add=(), flags=()) for outcome in own]
+        outcomes += own
+    files = len(libraries) + len({f.file for f in cannot_start} - {it.name for it in libraries})
     return Verdict(
         gpu.target_id,
         [] if failures else _each_once(outcome.code_objects for outcome in outcomes),
-        _summary(failures, len(libraries), names) if failures else None,
+        _summary(failures, files, names or files > 1) if failures else None,
         [] if failures else _each_once(outcome.notes for outcome in outcomes),
         failures,
         _each_once(outcome.to_add for outcome in outcomes),
@@ -120,7 +140,7 @@ def _verdict(libraries: Sequence[Library], gpu: Gpu, rocm: Release | None, names
 
 def _shape(group: Group) -> tuple[Entry, ...]:
     """Its different entries. A library's many bundles mostly have the same."""
-    return tuple(dict.fromkeys(entry._replace(size=0) for entry in group.entries))
+    return tuple(dict.fromkeys(entry.shape for entry in group.entries))
 
 
 def check(
@@ -128,12 +148,22 @@ def check(
     gpus: Sequence[Gpu],
     rocm: Release | None = None,
     names_files: bool = False,
+    needs: Mapping[str, Sequence[Need]] | None = None,
 ) -> list[Verdict]:
-    """One verdict for each different GPU. `names_files` has even a single library named."""
+    """One verdict for each different GPU. `names_files` has even a single library named.
+
+    `needs` has the HIP libraries that each file expects from the machine.
+    """
+    cannot_start = [
+        Failure(path, cause, [], None)
+        for path, own in (needs or {}).items()
+        for need in own
+        if rocm and (cause := need.why_not_in(rocm))
+    ]
     libraries = libraries or [Library("", [Group([])])]
     names = len(libraries) > 1 or (names_files and bool(libraries[0].name))
     different = {gpu.target_id: gpu for gpu in gpus}
-    return [_verdict(libraries, gpu, rocm, names) for gpu in different.values()]
+    return [_verdict(libraries, gpu, rocm, names, cannot_start) for gpu in different.values()]
 
 
 def _is_selector(text: str) -> bool:

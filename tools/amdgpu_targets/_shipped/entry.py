@@ -20,11 +20,22 @@ class Entry(NamedTuple):
     is_in_bundle: bool = False
     kernels: tuple[Resources, ...] = ()
     """Read only on request."""
+    why_hip_skips: str | None = None
+    """Why HIP does not see it in its bundle. HIP may then take another entry."""
+    hip_problem: str | None = None
+    """Why HIP cannot use it, although another runtime, such as ROCr, can."""
+    kernel_names: frozenset[str] = frozenset()
+    """Read only from code objects and bundles that are files of their own."""
 
     def listed_as(self, label: str) -> "Entry":
         """The same bytes under another label."""
         own = label if self.code_object_version is None else self.target_id
         return self._replace(target_id=own, label=label)
+
+    @property
+    def shape(self) -> "Entry":
+        """What decides which GPUs load it. A library's many entries have few shapes."""
+        return self._replace(size=0, kernels=(), kernel_names=frozenset())
 
     @property
     def is_alias(self) -> bool:
@@ -53,3 +64,9 @@ class Group(NamedTuple):
     entries: list[Entry]
     embed: str | None = None
     """Its name, if it is an `amdgpu_cc_embed` and no bundle."""
+    kernels: tuple[str, ...] = ()
+    """If its entries are from several files: the kernels that each of those files has."""
+    is_optional: bool = False
+    """Whether a GPU may be meant to go without it."""
+    gaps: tuple[str, ...] = ()
+    """The target IDs whose first kpack file lacks this bundle."""

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import NamedTuple
 from zipfile import ZipInfo
 
@@ -19,10 +20,12 @@ FOLDER, ZIP, ARCHIVE, UNREADABLE = "folder", "zip file", "static archive", "unre
 MAX_NESTING = 4
 
 # Models and data are often zip files too, so one among other files is opened only by such a name.
-_ZIP_SUFFIXES = (".whl", ".zip")
+_ZIP_SUFFIXES = (".whl", ".zip", ".egg", ".jar", ".nupkg", ".pt2")
 _ARCHIVE_MAGIC = (containers.ARCHIVE_MAGIC, containers.THIN_ARCHIVE_MAGIC)
 _PACKED = re.compile(
-    r"\.(?:tar|tgz|txz|rpm|7z|conda|egg|jar|(?:tar|so|dll|hsaco|hipfb|co)\.(?:gz|xz|bz2|zst))\Z",
+    r"\.(?:tar|t[gx]z|tbz2?|tzst|cpio|rpm|7z|rar|cab|msi|conda|squashfs|sif|appimage|zip|egg|jar"
+    r"|(?:tar|cpio|zip|whl|so(?:\.\d+)*|a|o|lib|dll|pyd|exe|hsaco|hipfb|co|kpack)"
+    r"\.(?:gz|xz|bz2|zstd?|lz|lz4|lzma|br|z))\Z",
     re.IGNORECASE,
 )
 # Files of the second kind may be something else by right, as a linker script named .so is.
@@ -61,6 +64,12 @@ def _is_worth_reading(path: str, head: bytes) -> bool:
     return bool(kind) or may_hold_device_code(head)
 
 
+def _is_packed(path: str, head: bytes) -> bool:
+    inner = containers.unpacked_start(head)
+    is_tar = containers.is_tar(head) or containers.is_tar(inner)
+    return bool(is_tar or _PACKED.search(path) or _is_worth_reading(path, inner))
+
+
 def _refuse_stand_in(path: str, head: bytes) -> None:
     """What a failed copy or download leaves in the place of code."""
     if not (_ALWAYS_CODE.search(path) or _OFTEN_CODE.search(path)):
@@ -77,8 +86,9 @@ def _refuse_stand_in(path: str, head: bytes) -> None:
 class _Walk:
     """Collects the files of one thing that was named."""
 
-    def __init__(self, scan: Scan) -> None:
+    def __init__(self, scan: Scan, all_named: Sequence[str] = ()) -> None:
         self.scan = scan
+        self._all_named = all_named
         self.files: list[Contents] = []
 
     @contextmanager
@@ -122,19 +132,19 @@ class _Walk:
         if _is_worth_reading(path, head):
             return True
         _refuse_stand_in(path, head)
-        if _PACKED.search(path):
-            self.scan.notes.append(f"{_printable(path)} was not read; unpack it to check it")
+        if _is_packed(path, head):
+            raise TargetError("it is packed, and may hold device code; unpack it, or leave it out")
         return False
 
     def _member(self, path: str, place: str, file: Region, depth: int) -> None:
         with self._one_of_many(path):
-            if self._wants(path, file.peek(0, 64)):
+            if self._wants(path, file.peek(0, containers.HEAD)):
                 self.read(path, place, file, depth)
 
     def _zip_member(self, path: str, archive: containers.Zip, member: ZipInfo, depth: int) -> None:
         self.scan.count_file(path)
         with self._one_of_many(path):
-            if self._wants(path, archive.head(member, 64)):
+            if self._wants(path, archive.head(member, containers.HEAD)):
                 self.scan.count_unpacked(member.file_size)
                 with self.scan.spooled(archive.chunks(member)) as file:
                     self.read(path, f"{UNPACKED}/{member.filename}", file, depth)
@@ -145,10 +155,24 @@ class _Walk:
             self._member(path, os.path.realpath(path), region, 0)
         return self.files
 
+    def _link(self, path: str) -> None:
+        """A link to a folder, which is not followed, or to nothing."""
+        target = Path(os.path.realpath(path))
+        with self._one_of_many(path):
+            if not os.path.exists(path):
+                if _ALWAYS_CODE.search(path) or _OFTEN_CODE.search(path):
+                    raise TargetError("it is a link to nothing")
+                self.scan.notes.append(f"{_printable(path)} is a link to nothing")
+            elif not any(target.is_relative_to(os.path.realpath(n)) for n in self._all_named):
+                raise TargetError("it is a link to a folder elsewhere; name that folder too")
+
     def named(self, path: str) -> str:
         if os.path.isdir(path):
             for found in containers.folder_files(path, self.scan):
-                self.on_disk(found)
+                if os.path.isfile(found):
+                    self.on_disk(found)
+                else:
+                    self._link(found)
             return FOLDER
         if os.path.exists(path) and not os.path.isfile(path):
             raise TargetError("it is not a regular file or a folder; save it to a file first")
@@ -158,7 +182,7 @@ class _Walk:
             try:
                 return self.read(path, os.path.realpath(path), region)
             except NoDeviceCodeError:
-                if _PACKED.search(path):
+                if _is_packed(path, region.peek(0, containers.HEAD)):
                     raise TargetError("it is packed; unpack it, and give the folder") from None
                 raise
 
@@ -166,7 +190,7 @@ class _Walk:
 def read_files(paths: Sequence[str], scan: Scan) -> list[Named]:
     named = []
     for path in paths:
-        walk = _Walk(scan)
+        walk = _Walk(scan, paths)
         try:
             named.append(Named(path, walk.named(path), walk.files))
         except TargetError as error:

@@ -2,10 +2,10 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from .contents import BUNDLE, CODE_OBJECT, Contents
+from .contents import BUNDLE, CODE_OBJECT, Contents, is_from_tensile
 from .entry import Entry, Group
 from .files import Named
 from .kpack import Reference
@@ -14,6 +14,7 @@ _GPU_IN_PATH = re.compile(
     r"gfx(?:[0-9]+(?:-[0-9]+)?-generic|[0-9][0-9a-fX]+(?:-strict)?)(?:[-_:](?:sramecc|xnack)[+-]?)*"
 )
 _AS_THE_RULES_NAME_IT = ".*.hsaco"
+_NAMED = "the files that were named"
 
 
 class Library(NamedTuple):
@@ -26,13 +27,12 @@ class Library(NamedTuple):
 
 
 def _pool(file: Contents) -> str:
-    """The name of a loose file's alternatives, among the files of a folder or an archive."""
+    """The name of the files of a folder or an archive among which this one has its alternatives."""
     path = _GPU_IN_PATH.sub("*", file.path)
     folder, name = os.path.split(path)
     if name.endswith(_AS_THE_RULES_NAME_IT):
         return path
-    # A bundle is for several GPUs, unless its name says otherwise. Other projects' code objects
-    # differ in name from GPU to GPU, as rocBLAS's do, so a folder of them counts as one library.
+    # A bundle is for several GPUs, unless its name says otherwise.
     is_whole = file.kind == BUNDLE and len({e.serves.partition(":")[0] for e in file.entries}) > 1
     if is_whole or (
         file.kind == BUNDLE and "*" not in name and "*" not in os.path.basename(folder)
@@ -41,30 +41,61 @@ def _pool(file: Contents) -> str:
     return os.path.join(folder, "*")
 
 
+def _by_kernel(files: Sequence[Contents]) -> list[Group]:
+    """Files are alternatives for the kernels that they share, and a GPU needs every kernel."""
+    holders: dict[str, list[int]] = {}
+    unknown: dict[Entry, None] = {}  # They may stand for any kernel, as SPIR-V does.
+    for index, file in enumerate(files):
+        names = {_GPU_IN_PATH.sub("*", name) for e in file.entries for name in e.kernel_names}
+        for name in sorted(names):
+            holders.setdefault(name, []).append(index)
+        if not names:
+            unknown |= dict.fromkeys(entry.shape for entry in file.entries)
+    shared: dict[tuple[int, ...], list[str]] = {}
+    for name, indexes in holders.items():
+        shared.setdefault(tuple(indexes), []).append(name)
+    if len(shared) < 2 or any(is_from_tensile(file.path) for file in files):
+        return [Group([entry for file in files for entry in file.entries])]
+
+    # One library of ours may have a kernel for only some GPUs, beside those that all have.
+    everyone = {index for indexes in shared for index in indexes}
+    first, *others = {_GPU_IN_PATH.sub("*", os.path.basename(file.path)) for file in files}
+    is_ours = not others and first.endswith(_AS_THE_RULES_NAME_IT)
+    is_one_library = is_ours and len(everyone) in map(len, shared)
+    return [
+        Group(
+            [*(entry for index in indexes for entry in files[index].entries), *unknown],
+            kernels=tuple(names),
+            is_optional=is_one_library and len(indexes) < len(everyone),
+        )
+        for indexes, names in shared.items()
+    ]
+
+
+def _kpack_libraries(files: Sequence[Contents]) -> Iterator[Library]:
+    """Of kpack files whose libraries were not given."""
+    bundles: dict[str, dict[int, list[Entry]]] = {}
+    for file in files:
+        for (name, number), entries in (file.pack or {}).items():
+            bundles.setdefault(name, {}).setdefault(number, []).extend(entries)
+    for name, numbered in bundles.items():
+        shown = "".join(filter(str.isprintable, name))
+        yield Library(f"the kpack code of {shown}", list(map(Group, numbered.values())))
+
+
 def libraries(named: Sequence[Named]) -> list[Library]:
-    result = []
-    # Name -> the entries of each group, and the files that they are from.
-    pools: dict[str, tuple[dict[object, list[Entry]], list[str]]] = {}
-
-    def add(pool: str, group: object, file: Contents, entries: list[Entry]) -> None:
-        groups, paths = pools.setdefault(pool, ({}, []))
-        groups.setdefault(group, []).extend(entries)
-        paths.append(file.path)
-
+    result, packs = [], []
+    pools: dict[str, list[Contents]] = {}
     for item in named:
         for file in item.files:
+            # Several bundles in one file are a program's, cut out of it.
+            is_loose = file.kind in (CODE_OBJECT, BUNDLE) and len(file.groups) == 1
             if file.pack is not None:
-                for (name, number), entries in file.pack.items():
-                    shown = "".join(filter(str.isprintable, name))
-                    add(f"the kpack code of {shown}", number, file, entries)
-            elif file.kind not in (CODE_OBJECT, BUNDLE):
-                if file.entries or file.problem or file.reference:
-                    result.append(Library(file.path, file.groups, file.problem, file.reference))
-            elif not item.is_container:
-                add("the code objects and bundles that were named", 0, file, file.entries)
-            elif file.entries:
-                add(_pool(file), 0, file, file.entries)
-    for name, (pooled, paths) in pools.items():
-        is_one_file = len(paths) == 1
-        result.append(Library(paths[0] if is_one_file else name, list(map(Group, pooled.values()))))
-    return result
+                packs.append(file)
+            elif is_loose and (file.entries or not item.is_container):
+                pools.setdefault(_pool(file) if item.is_container else _NAMED, []).append(file)
+            elif file.entries or file.problem or file.reference:
+                result.append(Library(file.path, file.groups, file.problem, file.reference))
+    for pool, files in pools.items():
+        result.append(Library(files[0].path if len(files) == 1 else pool, _by_kernel(files)))
+    return [*result, *_kpack_libraries(packs)]

@@ -96,7 +96,9 @@ def objections(entry: Entry, gpu: Gpu, rocm: Release | None) -> list[Objection]:
     if entry.target_id == SPIRV:
         return [_to_spirv(gpu, rocm)]
     name, code = split_id(gpu.target_id)[0], split_id(entry.target_id)[0]
-    found = []
+    found: list[Objection | None] = []
+    if entry.hip_problem:
+        found.append(Objection(f"not for HIP: it {entry.hip_problem}", is_certain=False))
     if code != name:
         found.append(_to_generic(code, gpu, rocm))
         found.append(_to_fold(name))

@@ -1,5 +1,6 @@
 """What one run over some files shares: its options, its limits and its progress."""
 
+import os
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -7,6 +8,7 @@ from typing import BinaryIO, cast
 
 from .._errors import TargetError
 from .._formats.region import Region
+from .hip_library import HIP_LIBRARY, Need
 
 MAX_FILES = 1_000_000
 MAX_CODE_OBJECTS = 250_000
@@ -39,6 +41,10 @@ class Scan:
         self.code_objects = 0
         self.bytes_spooled = 0
         self.notes: list[str] = []
+        self.needs: dict[str, list[Need]] = {}
+        """By path, also for files with no device code."""
+        self.own_hip_libraries: set[str] = set()
+        """The names of HIP's libraries that are among the files, in lower case."""
         self._unpacked = 0
         self._on_progress = on_progress
 
@@ -48,6 +54,8 @@ class Scan:
 
     def count_file(self, path: str) -> None:
         self.path = path
+        if HIP_LIBRARY.fullmatch(name := os.path.basename(path)):
+            self.own_hip_libraries.add(name.lower())
         self.files = within("or more files", self.files + 1, MAX_FILES)
         self.tick()
 

@@ -8,7 +8,7 @@ from .._detect.gpu import Gpu
 from .._ids.target_id import Settings, combinations, join_id, split_id
 from .._planning.match import best_match, generic_of, parse_isa
 from .._table.processor import SETTINGS
-from .._table.rocm import Release
+from .._table.rocm import Release, kpack_loaders
 from .._table.table import table
 from .entry import SPIRV, Entry
 from .runtime import objections
@@ -31,7 +31,9 @@ def fault_of(entry: Entry) -> str | None:
     """Why no GPU can use an entry."""
     if entry.is_mislabelled:
         return f"the entry labelled {entry.label} holds a code object for {entry.target_id}"
-    return f"the {entry.target_id} code {entry.problem}" if entry.problem else None
+    # Only HIP loads bundles.
+    problem = entry.problem or entry.why_hip_skips or (entry.is_in_bundle and entry.hip_problem)
+    return f"the {entry.target_id} code {problem}" if problem else None
 
 
 def _none_is_near(name: str, entries: Sequence[Entry]) -> Outcome:
@@ -77,7 +79,7 @@ def _loading(picked: Sequence[Entry], gpu: Gpu, rocm: Release | None) -> Outcome
     return Outcome(list(code_objects), notes=list(dict.fromkeys(o.text for o in found)))
 
 
-def serve(gpu: Gpu, entries: Sequence[Entry], rocm: Release | None) -> Outcome:
+def _serve(gpu: Gpu, entries: Sequence[Entry], rocm: Release | None) -> Outcome:
     """A GPU whose settings are not known has to be served in each mode."""
     name, fixed = split_id(gpu.target_id)
     offered = [(entry.serves, entry) for entry in entries]
@@ -99,3 +101,32 @@ def serve(gpu: Gpu, entries: Sequence[Entry], rocm: Release | None) -> Outcome:
         entry for match in dict.fromkeys(matches) for label, entry in offered if label == match
     ]
     return _loading(picked, gpu, rocm)
+
+
+def serve(gpu: Gpu, entries: Sequence[Entry], rocm: Release | None) -> Outcome:
+    seen = [entry for entry in entries if not entry.why_hip_skips]
+    outcome = _serve(gpu, seen, rocm)
+    # An entry that HIP skips explains more than "no code object" does.
+    return _serve(gpu, entries, rocm) if outcome.cause and len(seen) < len(entries) else outcome
+
+
+def serve_from_kpack(
+    gpu: Gpu, entries: Sequence[Entry], gaps: Sequence[str], rocm: Release | None
+) -> Outcome:
+    """As `serve`, for a bundle of a split library. No build flag of ours gives a kpack file."""
+    loaders = kpack_loaders()
+    if rocm and rocm.is_at_most(loaders.no_loader):
+        return Outcome(
+            cause=f"its device code is in kpack files, which ROCm {rocm.name} cannot load"
+        )
+    outcome = serve(gpu, entries, rocm)._replace(to_add=(), flags=())
+    if outcome.cause or (rocm and not rocm.is_before(loaders.every_file)):
+        return outcome
+    problem = (
+        f"is in a kpack file that lacks some bundles, and ROCm {loaders.first_file_only} "
+        "opens no other file; remove that file, or complete it"
+    )
+    cause = serve(gpu, [*entries, *(Entry(gap, gap, problem, None, 0) for gap in gaps)], rocm).cause
+    if cause and rocm and rocm.is_at_most(loaders.first_file_only):
+        return Outcome(cause=cause)
+    return outcome._replace(notes=[*outcome.notes, *filter(None, [cause])])

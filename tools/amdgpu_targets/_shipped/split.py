@@ -43,17 +43,26 @@ class Packs:
         if not (reference := library.reference):
             return library
         bundles: dict[int, list[Entry]] = {number: [] for number in reference.bundles}
+        # By target ID, the bundles in the first file that has code for it.
+        first: dict[str, set[int]] = {}
         for path in reference.paths:
             for file, gpu in self._named_by(library, path):
                 if file.problem:
                     return library._replace(problem=f"{file.path}: {file.problem}")
+                held: dict[str, set[int]] = {}
                 for (name, number), entries in (file.pack or {}).items():
-                    if name == reference.name and (number in bundles or not reference.bundles):
-                        # A file with a GPU in its name is opened for no other GPU.
-                        bundles.setdefault(number, []).extend(
-                            e for e in entries if gpu in (None, e.serves.partition(":")[0])
-                        )
-        return library._replace(groups=[Group(bundles[number]) for number in sorted(bundles)])
+                    # A file with a GPU in its name is opened for no other GPU.
+                    for entry in (e for e in entries if gpu in (None, e.serves.partition(":")[0])):
+                        numbers = held.setdefault(entry.serves, set())
+                        if name == reference.name and (number in bundles or not reference.bundles):
+                            bundles.setdefault(number, []).append(entry)
+                            numbers.add(number)
+                first = held | first
+        groups = [
+            Group(bundles[number], gaps=tuple(t for t in first if number not in first[t]))
+            for number in sorted(bundles)
+        ]
+        return library._replace(groups=groups)
 
     def is_taken(self, file: Contents) -> bool:
         """Whether it is a kpack file that a library has been joined with."""

@@ -55,6 +55,10 @@ _FORMS = {
     "products.toml": Each(NAME, Section({}, {"names": [str], "ryzen": [str], "pci_ids": [str]})),
     "rocm.toml": Section(
         {
+            "hip_library": Each(_VERSION, int),
+            "kpack": Section(
+                dict.fromkeys(("no_loader", "first_file_only", "every_file"), _VERSION)
+            ),
             "missed_by_hip": Each(NAME, [_VERSION]),
             "need_whole_labels": [_VERSION],
             "releases": Each(

@@ -33,6 +33,17 @@ class Release(NamedTuple):
     def is_at_most(self, other: str) -> bool:
         return _numbers(self.name) <= _numbers(other)
 
+    def is_before(self, other: str) -> bool:
+        return _numbers(self.name) < _numbers(other)
+
+
+class KpackLoaders(NamedTuple):
+    """Three releases, which rocm.toml explains."""
+
+    no_loader: str
+    first_file_only: str
+    every_file: str
+
 
 def _numbers(name: str) -> tuple[int, ...]:
     return tuple(map(int, name.split(".")))
@@ -81,6 +92,15 @@ def hip_refusals(gpu: str, is_under_gpu_name: bool) -> list[str] | None:
         _data()["need_whole_labels"] if is_under_gpu_name else _data()["missed_by_hip"].get(gpu)
     )
     return found
+
+
+def kpack_loaders() -> KpackLoaders:
+    return KpackLoaders(**_data()["kpack"])
+
+
+def hip_libraries() -> dict[int, str]:
+    """The first release that has each number in the name of HIP's library, oldest first."""
+    return {number: release for release, number in _data()["hip_library"].items()}
 
 
 def rocm_since(generic: str) -> str | None:
