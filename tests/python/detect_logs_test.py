@@ -88,6 +88,23 @@ PRODUCTS = {
     "| 0000:2d:00.0  AMD Radeon RX 9070 XT | 6 %   62 °C |": "gfx1201",
 }
 LISTS = [
+    "gfx90a\ngfx942\ngfx1100",
+    "$ cat gpus.txt\ngfx90a",
+    "gfx90a\ngfx942\nare the ones that we ship",
+    "gfx90a:xnack+\ngfx90a:xnack-",
+    "gfx90a\ngfx11-generic",
+    "gfx942\ngfx110X-all",
+    "offload-arch not found, using\ngfx90a",
+    "$ offload-arch || echo gfx942\ngfx942",
+    "$ ROCM_TARGET_LST=list rocm_agent_enumerator\ngfx900\ngfx906",
+    "Building for:\ngfx900;gfx000;gfx906",
+    "device_name: gfx90a",
+    '{"deviceName": "gfx90a"}',
+    'props.gcnArchName = "gfx90a";',
+    'Device(name="gfx90a")',
+    "gpu_type=gfx90a\ncompute=gfx942",
+    "amd arch: gfx90a",
+    "Name: gfx90a\nVersion: 1.0",
     "['gfx1100']",
     "gfx90a;gfx942",
     "gfx90a gfx942",
@@ -153,6 +170,19 @@ def test_doubt_is_said(text, message):
     assert message in messages(text)
 
 
+def test_pytorchs_list_of_device_names():
+    assert "'AMD Radeon(TM) Graphics' has no name" in messages(LOGS["torch_names.txt"])
+    names = "['AMD Instinct MI210', 'AMD Instinct MI210']"
+    assert gpus(f">>> [torch.cuda.get_device_name(i) for i in (0, 1)]\n{names}") == "gfx90a gfx90a"
+    with pytest.raises(TargetError, match="not the output of"):
+        read_output(f"With torch, we tested:\n{names}")
+
+
+def test_a_name_that_a_filter_cut_short_is_no_gpu():
+    with pytest.raises(TargetError, match="not the output of"):
+        read_output("$ rocminfo | grep -oE 'gfx[0-9]{3}'\ngfx110")
+
+
 def test_a_device_that_cannot_be_told_is_not_dropped_in_silence():
     text = f"{LOGS['lspci_two.txt']}13:00.0 {VGA}: {AMD} Device 7fff (rev c0)"
     assert gpus(text) == "gfx1102 gfx1036"
@@ -167,8 +197,8 @@ def test_reports_that_disagree_are_said():
 
 @pytest.mark.parametrize("setting", ["=10.3.0", ":10.3.0", '_1="10.3.0"'])
 def test_an_override_in_the_log_is_said(setting):
-    assert "real GPUs" in messages(f"HSA_OVERRIDE_GFX_VERSION{setting} gpu_type=gfx1030")
-    assert not messages("HSA_OVERRIDE_GFX_VERSION: HTTPS_PROXY: gpu_type=gfx1030")
+    assert "real GPUs" in messages(f"HSA_OVERRIDE_GFX_VERSION{setting} gpu=0 gpu_type=gfx1030")
+    assert not messages("HSA_OVERRIDE_GFX_VERSION: HTTPS_PROXY: gpu=0 gpu_type=gfx1030")
 
 
 @pytest.mark.parametrize("name", [*LOGS, "../rocminfo/dgpu_plus_igpu.txt"])

@@ -1,7 +1,11 @@
 import contextlib
 import io
 import json
+import os
+import resource
 import shutil
+import subprocess
+import sys
 
 import pytest
 from hypothesis import given
@@ -35,14 +39,73 @@ def test_samples(cli, sample, expected):
 @pytest.mark.parametrize("sample", [name for name in TEXTS if EXPECTED[name].startswith("gfx")])
 def test_samples_as_people_paste_them(sample):
     lines = TEXTS[sample].splitlines()
+    command = sample.partition("/")[0]
     for text in (
         "\r\n\r\n".join(lines),
-        "My gfx803 build fails here:\n$ some command\n```\n" + "\n".join(lines) + "\n```",
+        f"My gfx803 build fails here:\n$ {command}\n```\n" + "\n".join(lines) + "\n```",
         "\n".join(f"> {line}" for line in lines),
     ):
         assert gpus(text) == EXPECTED[sample]
-    if sample.startswith(("rocminfo", "amd-smi", "hipinfo")):
+    if sample.startswith(("rocminfo", "amd-smi", "hipinfo")) and "grep_o" not in sample:
         assert gpus("\n".join(f"12:00:01 node: {line}" for line in lines)) == EXPECTED[sample]
+
+
+@pytest.mark.parametrize("sample", [name for name in TEXTS if EXPECTED[name].startswith("gfx")])
+def test_a_tool_that_was_run_twice_shows_one_machine(sample):
+    run = f"$ {sample.partition('/')[0]}\n{TEXTS[sample]}\n"
+    assert gpus(run * 2) == EXPECTED[sample]
+    if sample.startswith(("rocminfo", "amd-smi", "hipinfo", "logs/rocm_smi")):
+        assert "grep_gfx" in sample or gpus(TEXTS[sample] * 2) == EXPECTED[sample]
+
+
+def test_the_fullest_of_several_runs_counts():
+    whole, part = TEXTS["rocminfo/dgpu_plus_igpu.txt"], TEXTS["rocminfo/grep_gfx.txt"]
+    first_only = "".join(part.splitlines(keepends=True)[:3])
+    for text in (
+        f"{whole}$ rocminfo | grep gfx\n{part}",
+        whole + part,
+        f"$ rocminfo | grep gfx\n{part}$ rocminfo\n{whole}",
+        f"$ ROCR_VISIBLE_DEVICES=0 rocminfo | grep gfx\n{first_only}$ rocminfo\n{whole}",
+    ):
+        assert read_output(text).gpus == read_output(whole).gpus
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        TEXTS["rocminfo/rocm61.txt"] + TEXTS["rocminfo/mi300x_two.txt"],
+        "$ offload-arch\ngfx1031\n$ export SOMETHING=1\n$ offload-arch\ngfx1030",
+    ],
+)
+def test_runs_that_disagree_are_ambiguous(text):
+    machine = read_output(text)
+    assert (machine.gpus, "ambiguous: one report has gfx" in machine.messages[0]) == ([], True)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected", "is_counted"),
+    [
+        ("gfx1100\ngfx1100\ngfx11\ngfx1036\ngfx1036\ngfx10", "gfx1100,gfx1036", True),
+        ("$ rocminfo | grep -o 'gfx\\w*'\n" + "gfx942\ngfx942\ngfx9\n" * 2, "gfx942,gfx942", True),
+        ("$ rocminfo | grep -o 'gfx.*'\ngfx90a\ngfx90a:xnack-", "gfx90a:xnack-", False),
+        ("$ rocminfo | grep -o 'gfx[0-9]*' | sort -u\ngfx10\ngfx1030", "gfx1030", False),
+    ],
+)
+def test_names_that_were_cut_out_of_rocminfo(text, expected, is_counted):
+    assert (gpus(text), not read_output(text).messages) == (expected, is_counted)
+
+
+@pytest.mark.parametrize("line", ["a\n", "a\r"])
+def test_millions_of_lines_are_refused_in_little_memory(tmp_path, line):
+    (tmp_path / "text").write_text(line * 8_000_000)
+    done = subprocess.run(
+        [sys.executable, "-m", "amdgpu_targets", "detect", tmp_path / "text"],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (400_000 << 10,) * 2),
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+        capture_output=True,
+        text=True,
+    )
+    assert (done.returncode, "over 500,000 lines" in done.stderr) == (2, True), done.stderr
 
 
 @pytest.mark.parametrize(

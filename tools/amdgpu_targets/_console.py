@@ -54,6 +54,8 @@ def exit_status(program: Callable[[], int]) -> int:
         write_message(f"error: {error}")
     except OSError as error:
         write_message(f"error: cannot read {error.filename or 'input'}: {error.strerror or error}")
+    except MemoryError:
+        write_message("error: out of memory; give a smaller input, or raise the memory limit")
     except KeyboardInterrupt:
         return _INTERRUPTED
     return _BAD_INPUT

@@ -10,8 +10,10 @@ from .._table.table import table
 
 OVERRIDE = "HSA_OVERRIDE_GFX_VERSION"
 
-# Three digits at least, which leaves out `gfx11`, the stub of a generic's name.
-_GPU = re.compile(r"(gfx[1-9][0-9a-f]{2,5}(?:-[a-z0-9]+)?)((?::(?:sramecc|xnack)[+-]){0,2})")
+# This leaves out what a filter cut short: `gfx11` of a generic's name, or `gfx110` of a GPU's.
+_GPU = re.compile(
+    r"(gfx(?:[6-9]|[1-5][0-9])[0-9a-f]{2,4}(?:-[a-z0-9]+)?)((?::(?:sramecc|xnack)[+-]){0,2})"
+)
 
 
 @dataclass

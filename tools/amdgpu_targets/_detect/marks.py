@@ -13,7 +13,7 @@ from .sightings import REACH, Sighting, count_gpus, device_near, find_all, produ
 
 TARGET = re.compile(
     rf"(?<![a-z0-9])(?:{TRIPLE})?"
-    r"(gfx[1-9][0-9a-f]{2,4}(?:-strict)?(?::(?:sramecc|xnack)[+-]){0,2})(?![a-z0-9]|-[a-z])",
+    r"(gfx(?:[6-9]|[1-5][0-9])[0-9a-f]{2,3}(?:-strict)?(?::(?:sramecc|xnack)[+-]){0,2})(?![a-z0-9]|-[a-z])",
     re.IGNORECASE,
 )
 
@@ -23,11 +23,12 @@ _PRODUCT = r"[\w()/+.\[\]-]{0,100}"
 _HIP_LOG_PREFIX = r":\d:\w+\.cpp:\d+:\d+us:(?:\[pid:[^\]]*\]|\d+:\[tid:\w+\])?"
 _BEFORE = {
     # PyTorch's properties, TensorFlow, ComfyUI, clinfo and hashcat, and rocm-smi.
-    "key": r"gcnArchName[:=]?|AMDGPUversion:|AMDarch:|Device_?Name[:=]?|Name\.+:"
-    r"|(?:Properties|Device)\(name=|GFXVersion:",
-    # ollama. In capitals these are variables of a build.
-    "checked": r"(?-i:gpu_type=|device=ROCm\d+gfx_target=)|amdgpu(?:\[\d+\]|tooold)",
-    "used": r"(?-i:compute=)",
+    "key": r"(?-i:gcnArchName[:=]?|AMDGPUversion:|AMDarch:|DeviceName|Name\.+:"
+    r"|Properties\(name=|GFXVersion:)",
+    # ollama. Without the other keys of its log, these are settings of a script.
+    "checked": r"(?-i:(?:msg=.*|gpu=[\w-]+|\]\))gpu_type=|device=ROCm\d+gfx_target=)"
+    r"|amdgpu(?:\[\d+\]|tooold)",
+    "used": r"(?-i:library=\w+(?:variant=)?compute=)",
     # llama.cpp and clinfo -l, PyTorch's and vLLM's collect_env.
     "numbered": rf"(?:Device#?\d+|GPU\d+|modelsandconfiguration):(?:{_PRODUCT}[,(])?",
     # The rows of rocm-smi's CSV and of its --showhw.
@@ -47,19 +48,22 @@ _MARK_AFTER = re.compile(r"\s+-\s+\[(?:Not\s+)?Found\]")
 # Mesa's names are read with the product names, since it has a gfx name for only some chips.
 _LIST_OR_MESA = re.compile(r"[\"']?[,; ]+[\"']?gfx|(?:_r\d)?, (?:LLVM|DRM|ACO)", re.IGNORECASE)
 _BUILT_FOR = re.compile(r"(?:buil[dt]|compil|generat)\w{0,30}for\w{0,7}:?$", re.IGNORECASE)
+# Programs print `key=value`. With spaces, it is a line of source or of a settings file.
+_ASSIGNMENT = re.compile(r" = *[\"']?$")
 _VERSION = re.compile(r"Gfx\s+Major/Minor/Stepping:\s+(\d{1,2})/(\d{1,2})/(\d{1,2})")
 
 
 def _sightings(text: str) -> Iterator[Sighting]:
     end, mark = 0, None
     for found in find_all(TARGET, text):
-        before = _IGNORED.sub("", text[max(end, found.start() - REACH) : found.start()])
+        raw = text[max(end, found.start() - REACH) : found.start()]
+        before = _IGNORED.sub("", raw)
         end = found.end()
         if mark == "missing" and _NEXT_MISSING.fullmatch(before):
             pass
         elif _MARK_AFTER.match(text, end):
             mark = "runtime"
-        elif _LIST_OR_MESA.match(text, end) or _BUILT_FOR.search(before):
+        elif _LIST_OR_MESA.match(text, end) or _BUILT_FOR.search(before) or _ASSIGNMENT.search(raw):
             mark = None
         else:
             mark = match.lastgroup if (match := _MARK_BEFORE.search(before)) else None

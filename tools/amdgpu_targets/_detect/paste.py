@@ -1,11 +1,18 @@
 """Undoes what terminals, logs and web pages do to a program's output."""
 
 import re
+from itertools import islice
 
+from .._errors import TargetError
 from .._names.products import gpus_mentioned
 
+MAX_LINES = 500_000
+LONGEST_LINE = 1000
+"""No tool's report has a longer one."""
+
+_LINE = re.compile(r"[^\n\r\v\f\x1c-\x1e\x85\u2028\u2029]+")
 _INVISIBLE = re.compile(r"\x1b\[[0-9;]{0,32}[A-Za-z]|[\u200b\ufeff]")
-_ODD_SPACE = re.compile(r"[^\S\t]")
+_ODD_SPACE = re.compile(r"[^\S\t ]")
 _CLOCK = r"\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?"
 _LOG_PREFIX = re.compile(
     rf"""(?:[> ]*+(?:
@@ -57,8 +64,10 @@ def _glue(line: str, rest: str) -> str | None:
 def clean_lines(text: str) -> list[str]:
     """The lines that are not blank, without colours, quote marks and time stamps, unwrapped."""
     lines: list[str] = []
-    for raw in _INVISIBLE.sub("", text).splitlines():
-        if not (line := _LOG_PREFIX.sub("", _ODD_SPACE.sub(" ", raw), count=1).strip()):
+    if next(islice(_LINE.finditer(text), MAX_LINES, None), None):
+        raise TargetError(f"it has over {MAX_LINES:,} lines; give only the tool's output")
+    for raw in _LINE.finditer(_INVISIBLE.sub("", text)):
+        if not (line := _LOG_PREFIX.sub("", _ODD_SPACE.sub(" ", raw[0]), count=1).strip()):
             continue
         can_grow = lines and len(lines[-1]) < _LONGEST_WRAPPED
         if can_grow and (glue := _glue(lines[-1], line)) is not None:

@@ -7,7 +7,7 @@ from .._errors import quote
 from .._names.products import gpus_mentioned, product_advice
 from .gpu import Machine, gpu_id
 from .paste import PCI_ADDRESS
-from .sightings import Sighting, count_gpus, device_near, find_all, product_near
+from .sightings import REACH, Sighting, count_gpus, device_near, find_all, product_near
 
 
 def _any_of(*phrases: str) -> str:
@@ -41,6 +41,21 @@ _PATTERNS = {mark: re.compile(text, re.I | re.M) for mark, text in _MARKS.items(
 # OpenCL lists a processor as a device, under a name that may mention its graphics.
 _CPU = re.compile(r"ryzen|athlon|epyc|processor", re.IGNORECASE)
 _AFTER_NAME = re.compile(r"NoGCNArchName|\(rev |\((?!TM\))| :|  ")
+# What `print([torch.cuda.get_device_name(i) for i in ...])` shows. Its line has nothing else.
+_DEVICE_NAME = r"'((?:AMD|Radeon|Instinct)\s[^',]{1,60})'"
+_PYTHON_LIST = re.compile(
+    rf"^(?:(?:devices|GPUs): *)?\[(?:{_DEVICE_NAME}\n?,\s){{0,63}}{_DEVICE_NAME}\n?\]$", re.M
+)
+_ABOUT_TORCH = re.compile(r"\btorch(?:\.cuda\.get_device_name|\W+\d+\.\d+\S*\+rocm).*\n\Z", re.I)
+
+
+def _listed_by_torch(text: str) -> Iterator[tuple[str, int]]:
+    """Such a list counts only below PyTorch's version, or the call that printed it."""
+    for found in find_all(_PYTHON_LIST, text):
+        if _ABOUT_TORCH.search(text[max(0, found.start() - REACH) : found.start()]):
+            for name in re.finditer(_DEVICE_NAME, found[0]):
+                yield " ".join(name[1].split()), found.start() + name.start()
+            return
 
 
 def _devices(text: str) -> Iterator[tuple[str, str, list[str], int]]:
@@ -56,12 +71,14 @@ def _devices(text: str) -> Iterator[tuple[str, str, list[str], int]]:
                     yield mark, product or name, gpus, at
             elif name not in ("", "N/A") and not _CPU.search(name):
                 yield mark, name, gpus_mentioned(name), at
+    for name, at in _listed_by_torch(text):
+        yield "torch", name, gpus_mentioned(name), at
 
 
 def read_products(text: str) -> Machine:
     devices = sorted(_devices(text), key=lambda device: device[-1])
     gpus = count_gpus(
-        Sighting(gpus[0], name, mark, device_near(text, at))
+        Sighting(gpus[0], name, mark, str(at) if mark == "torch" else device_near(text, at))
         for mark, name, gpus, at in devices
         if len(gpus) == 1
     )

@@ -8,11 +8,11 @@ from contextlib import suppress
 
 from .._ids.target_id import split_id
 from .gpu import Gpu, Machine, gpu_id, reported_id
-from .paste import TRIPLE
+from .paste import LONGEST_LINE, TRIPLE
+from .repeats import one_machine
 
 Fields = list[tuple[str, str]]
 
-_LONGEST_LINE = 1000
 # The keys of amd-smi and of rocm-smi.
 _SMI_PRODUCT = ("market_name", "card series")
 _SMI_TARGET = ("target_graphics_version", "gfx version")
@@ -22,19 +22,49 @@ _KEYS = "|".join((_NAME, *_SMI_PRODUCT, *_SMI_TARGET))
 # Anything may come first, such as a log's prefix, but for the dash of a CI matrix's `- name:`.
 # The quote is for lines cut out of JSON.
 _FIELD = re.compile(rf'(?<!^- )\b({_KEYS})"?:(.*)', re.IGNORECASE)
-_INNERMOST_OBJECT = re.compile(r"\{[^{}]*\}")
+_INNERMOST_OBJECT = re.compile(r"\{[^{}]{1,20000}\}")
 _ISA = re.compile(rf"{TRIPLE}(\S+)")
 _RUNTIME = re.compile(r"Runtime Version:\s*([0-9]{1,3})\.([0-9]{1,3})")
+_HAS_SMI_TARGET = re.compile("|".join(_SMI_TARGET), re.IGNORECASE)
+_LONGEST_ROW = 20_000
+# Many files have a key `Name`. rocminfo and clinfo pad its value, and print these near it.
+_OF_AN_AGENT = re.compile(
+    rf"Name:\s\s|Name:\t|(?:Marketing|Board) [Nn]ame:|Uuid:|Device Type:|Agent \d|{TRIPLE}|rocminfo"
+)
+_TOOL = re.compile(r"rocminfo|hipinfo|amd-smi|rocm-smi", re.IGNORECASE)
+# One report has each of these once at most. The last is the heading of a CSV file.
+_ONCE = re.compile(
+    r'HSA System Attributes|\bAgent \d+$|device# +\d+|\bGPU: \d+$|"gpu": ?\d+|"card\d+"'
+    r"|GPU\[\d+\]\s*: GFX Version|[,;](?:target_graphics_version|GFX Version)\b"
+)
+
+
+def _runs(lines: list[str]) -> Iterator[list[str]]:
+    """Splits a text at each command of a tool, and wherever a report starts again."""
+    start, seen = 0, set[str]()
+    for index, line in enumerate(line[:LONGEST_LINE] for line in lines):
+        once = _ONCE.search(line)
+        if once[0] in seen if once else _TOOL.search(line) and not _FIELD.search(line):
+            yield lines[start:index]
+            start, seen = index, set()
+        if once:
+            seen.add(once[0])
+        if "*** Done ***" in line:
+            yield lines[start:index]
+            start, seen = index, set()
+    yield lines[start:]
 
 
 def _fields(lines: list[str]) -> Iterator[tuple[str, str]]:
     for line in lines:
-        if field := _FIELD.search(line[:_LONGEST_LINE]):
+        if field := _FIELD.search(line[:LONGEST_LINE]):
             yield field[1].lower(), field[2].strip().strip('",')
 
 
 def _rocminfo(lines: list[str], fields: Fields) -> Machine:
     """An agent's name starts a GPU, and its first ISA completes it."""
+    if not any(map(_OF_AN_AGENT.search, lines)):
+        return Machine()
     gpus: list[Gpu] = []
     awaits_isa = False
     # A paste that lacks the headings may lack the generic lines too.
@@ -72,16 +102,18 @@ def _smi_fields(record: dict[str, object]) -> Fields:
 def _json_fields(lines: list[str]) -> Fields:
     """Each GPU's own object, however the release wraps it and whatever text is around it."""
     fields = []
-    for text in _INNERMOST_OBJECT.findall("\n".join(lines)):
-        with suppress(ValueError, RecursionError):
-            fields += _smi_fields(json.loads(text))
+    for found in _INNERMOST_OBJECT.finditer("\n".join(lines)):
+        if _HAS_SMI_TARGET.search(found[0]):
+            with suppress(ValueError, RecursionError):
+                fields += _smi_fields(json.loads(found[0]))
     return fields
 
 
 def _csv_fields(lines: list[str]) -> Fields:
     for start, line in enumerate(lines):
-        if any(key in line.lower() for key in _SMI_TARGET):
-            rows = csv.DictReader(lines[start:], delimiter=max(",;\t", key=line.count))
+        if len(line) < _LONGEST_ROW and _HAS_SMI_TARGET.search(line):
+            short = (row for row in lines[start:] if len(row) < _LONGEST_ROW)
+            rows = csv.DictReader(short, delimiter=max(",;\t", key=line.count))
             with suppress(csv.Error):
                 return [field for row in rows if None not in row for field in _smi_fields(row)]
             break
@@ -103,8 +135,7 @@ def _by_field(fields: Fields, product_keys: tuple[str, ...], targets: tuple[str,
     return machine
 
 
-def read_reports(lines: list[str]) -> list[Machine]:
-    """The text as each tool's report, the most detailed tool first."""
+def _as_each_tool(lines: list[str]) -> list[Machine]:
     fields = list(_fields(lines))
     return [
         _rocminfo(lines, fields),
@@ -114,3 +145,10 @@ def read_reports(lines: list[str]) -> list[Machine]:
             for smi in (_json_fields(lines), _csv_fields(lines), fields)
         ),
     ]
+
+
+def read_reports(lines: list[str]) -> list[Machine]:
+    """The text as each tool's report, the most detailed tool first."""
+    runs = (run for run in _runs(lines) if any("gfx" in line.lower() for line in run))
+    readings = (machines for machines in map(_as_each_tool, runs) if any(m.gpus for m in machines))
+    return list(map(one_machine, zip(*readings, strict=True)))

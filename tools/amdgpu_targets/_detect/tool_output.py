@@ -9,6 +9,7 @@ from .gpu import OVERRIDE, Machine
 from .marks import TARGET, read_marks
 from .paste import clean_lines
 from .product_marks import read_products
+from .repeats import AmbiguousError
 from .reports import read_reports
 
 # What programs print when the runtime has no GPU, and the cause.
@@ -69,7 +70,10 @@ def read_output(text: str) -> Machine:
         return Machine([], [f"no GPU: {OVERRIDE} is malformed; write it like 11.0.0, or unset it"])
 
     by_product = read_products(text)
-    readings = [*read_reports(lines), read_marks(text), read_bare_names(lines), by_product]
+    try:
+        readings = [*read_reports(lines), read_marks(text), read_bare_names(lines), by_product]
+    except AmbiguousError as error:
+        return Machine([], [f"no GPU: {error}"])
     if found := [reading for reading in readings if reading.gpus]:
         machine = _best(found)
         if _SETS_OVERRIDE.search(text):
