@@ -17,6 +17,11 @@ def families(selection):
     return f"--@amdgpu_targets//:families={selection}"
 
 
+def installed(name):
+    """A folder or a program that tools/bootstrap installed for CI."""
+    return Path(os.environ["AMDGPU_TEST_PATH"], name).resolve(strict=True)
+
+
 class Workspace:
     def __init__(self, folder, bazel=(ROOT / "bazelw",), flags=(), env=None):
         self.folder = folder

@@ -11,7 +11,7 @@ _KNOWN = """gfx801 gfx802 gfx803 gfx805 gfx810
     gfx900 gfx902 gfx904 gfx906 gfx908 gfx90a gfx90c gfx942
     gfx1010 gfx1011 gfx1012 gfx1013 gfx1030 gfx1031 gfx1032 gfx1033 gfx1034 gfx1035 gfx1036
     gfx1100 gfx1101 gfx1102 gfx1103 gfx1150 gfx1151 gfx1152 gfx1153 gfx1200 gfx1201"""
-KNOWN = {"6.4": set(_KNOWN.split()), "7.2": {*_KNOWN.split(), "gfx950"}}
+KNOWN = {r: {*_KNOWN.split(), *([] if r.startswith("6.") else ["gfx950"])} for r in RELEASES}
 
 # One for each generic and each kind of setting, and those that HIP's own table of generics misses.
 _SAMPLE = [

@@ -1,4 +1,4 @@
-"""The ROCm that bazelw installs serves an ordinary program, built with the machine's compiler."""
+"""Each ROCm serves an ordinary program, built with the machine's compiler."""
 
 import os
 
@@ -28,7 +28,7 @@ def test_a_program_links_and_starts(release, compiler, tmp_path):
     libraries = ["-lamdhip64", "-lhsa-runtime64", f"-Wl,-rpath,{lib}"]
     run(compiler, *options, "main.c", *libraries, "-o", "main", cwd=tmp_path)
     major, hip, hsa = run(tmp_path / "main").splitlines()
-    assert (major, hip) == (release[0], "hipErrorNoDevice")
+    assert (major, hip) == (release.partition(".")[0], "hipErrorNoDevice")
     assert hsa.startswith("HSA_STATUS_ERROR_INVALID_ISA")
 
 
@@ -40,9 +40,5 @@ def test_every_symbol_resolves_with_the_machines_cxx_library(release, library):
     report = run(
         "ldd", "-r", rocm(release) / "lib" / library, env=os.environ | {"LD_PRELOAD": machine}
     )
-    assert "librocm_backport.so" in report
+    assert "libstdc++" in report
     assert not [line for line in report.splitlines() if "undefined" in line or "not found" in line]
-
-
-def test_rocprim_is_beside_hip():
-    assert (rocm("6.4") / "include/rocprim/rocprim.hpp").is_file()

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import json
+import platform
 import re
 import shlex
 import shutil
 import subprocess
+from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
 SUITE = "forky"
-KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
+TRUST = "signed-by=/usr/share/keyrings/debian-archive-keyring.gpg"
 
 # Module -> its package, and its folder under usr/share/bazel.
 MODULES = {
@@ -49,12 +51,16 @@ write_file(name = "renderer", out = "renderer.sh", content = {script!r}, is_exec
 
 
 def mirror() -> str | None:
-    """The Debian mirror that this machine's apt uses, if there is one."""
-    if not shutil.which("apt-get"):
+    """The mirror that apt takes Debian from, or None on another system."""
+    if not shutil.which("apt-get") or platform.freedesktop_os_release()["ID"] != "debian":
         return None
-    query = ["apt-get", "indextargets", "--no-release-info", "--format", "$(REPO_URI)"]
-    uris = subprocess.run(query, check=True, capture_output=True, text=True).stdout.split()
-    return next((uri for uri in uris if uri.endswith("/debian/")), None)
+    fields = "$(REPO_URI) $(COMPONENT) $(RELEASE)"
+    query = ["apt-get", "indextargets", "--no-release-info", "--format", fields]
+    lines = subprocess.run(query, check=True, capture_output=True, text=True).stdout
+    sources = set(re.findall(r"^(\S+/debian/) main (\S+)$", lines, re.MULTILINE))
+    # Vendors name their folders so too, but serve one suite, where Debian also has its updates.
+    suites = Counter(uri for uri, _ in sorted(sources))
+    return max(suites, key=lambda uri: (".debian.org/" in uri, suites[uri]), default=None)
 
 
 class Apt:
@@ -66,7 +72,7 @@ class Apt:
         for name in ("lists/partial", "archives/partial", "parts"):
             (state / name).mkdir(parents=True)
         (state / "status").touch()
-        sources = [f"deb [signed-by={KEYRING}] {uri} {suite} main\n" for suite in suites]
+        sources = [f"deb [{TRUST}] {uri} {suite} main\n" for suite in suites]
         (state / "sources.list").write_text("".join(sources))
         self._options = [
             "-qq",
@@ -101,12 +107,6 @@ class Apt:
             deb.rename(self._folder / deb.name)
 
 
-def download(uri: str, suites: list[str], folder: Path, *requests: list[str]) -> None:
-    with Apt(uri, suites, folder) as apt:
-        for request in requests:
-            apt.get(*request)
-
-
 def field(folder: Path, package: str, name: str) -> str:
     """A field of a downloaded package's description, such as `Depends`."""
     command = ["dpkg-deb", "--field", str(next(folder.glob(f"{package}_*.deb"))), name]
@@ -118,10 +118,21 @@ def unpack(debs: Iterable[Path], folder: Path) -> None:
         subprocess.run(["dpkg", "-x", deb, folder], check=True)
 
 
+def use_own_libraries(programs: list[Path], folder: Path, patchelf: Path, *more: Path) -> None:
+    """Makes programs run on the glibc and the other libraries that were unpacked with them."""
+    lib = folder / "usr/lib/x86_64-linux-gnu"
+    # Unlike a RUNPATH, an RPATH also finds the libraries of libraries.
+    rpath = ["--force-rpath", "--set-rpath", ":".join(map(str, [lib, *more]))]
+    loader = ["--set-interpreter", f"{lib}/ld-linux-x86-64.so.2"]
+    for program in programs:
+        subprocess.run([patchelf, *loader, *rpath, program.resolve()], check=True)
+
+
 def install_modules(uri: str, folder: Path, java: Path) -> None:
     """Unpacks the Bazel modules, and writes the `bazelrc` that uses them."""
     packages = [package for package, _ in MODULES.values()]
-    download(uri, [SUITE], folder, ["download", *packages])
+    with Apt(uri, [SUITE], folder) as apt:
+        apt.get("download", *packages)
     unpack(folder.glob("*.deb"), folder)
     _replace_stardoc_renderer(folder / "usr/share/bazel/tools/stardoc/stardoc", java)
     with (folder / "usr/share/bazel/rules/cc/cc/BUILD").open("a") as build:

@@ -13,6 +13,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
+import buildbox
 import debian
 import debian_llvm
 import pins
@@ -109,6 +110,18 @@ class Cache:
         folder = self.folder(f"debian-{name}", _text_of("debian_llvm.py"), fill)
         return (folder / debian_llvm.PREFIX).resolve()
 
+    def buildbox(self, mirror: str, llvm: Path) -> Path:
+        def fill(path: Path) -> None:
+            buildbox.install(mirror, path, llvm / "bin/patchelf")
+
+        return self.folder("buildbox", _text_of("buildbox.py"), fill) / "usr/bin"
+
+    def bazelisk(self) -> Path:
+        def fill(path: Path) -> None:
+            run("npm", "install", "--silent", "--prefix", path, pins.BAZELISK)
+
+        return self.folder("bazelisk", pins.BAZELISK, fill) / "node_modules/.bin/bazelisk"
+
     def rocm(self, packages: Path, llvm: Path) -> Path:
         return self.folder(
             f"rocm-{rocm.release(packages)}",
@@ -136,16 +149,42 @@ def _write_bazelrc(folder: Path) -> None:
     (folder / "bazelrc").write_text(BAZELRC)
 
 
+def _ci_tools(cache: Cache, mirror: str, llvm: Path) -> dict[str, Path]:
+    tools = {name: cache.debian_llvm(mirror, name, llvm) for name in debian_llvm.TOOLS}
+    return tools | {"buildbox": cache.buildbox(mirror, llvm), "bazelisk": cache.bazelisk()}
+
+
+def _shell_code(bazel: Path, bazelrcs: list[Path], llvm: Path, exports: dict[str, str]) -> str:
+    # conda's bin/bazel splits arguments on spaces, and a freshly extracted install base cannot
+    # find its libraries.
+    (install_base,) = (path for path in bazel.glob("share/bazel/install/*") if path.is_dir())
+    program = shlex.quote(f"{bazel}/bin/bazel-real")
+    options = shlex.join(f"--bazelrc={folder}/bazelrc" for folder in bazelrcs)
+    return "".join(f"export {name}={value}\n" for name, value in exports.items()) + (
+        f"""\
+[ "${{AMDGPU_LLVM_PATH+set}}" ] || export AMDGPU_LLVM_PATH={shlex.quote(str(llvm))}
+run_bazel() {{
+  # Bazel takes this one only by itself.
+  [ "$*" != --version ] || [ -z "${{BAZEL_REAL-}}" ] || exec "$BAZEL_REAL" --version
+  [ "$*" != --version ] || exec {program} --version
+  [ -z "${{BAZEL_REAL-}}" ] || exec "$BAZEL_REAL" {options} "$@"
+  export JAVA_HOME={shlex.quote(f"{bazel}/lib/jvm")}
+  exec {program} {shlex.quote(f"--install_base={install_base}")} {options} "$@"
+}}
+"""
+    )
+
+
 def install(cache: Cache, tool_set: str, use_registry: bool) -> str:
     """Installs a tool set, and returns the shell code that puts it to use."""
     mirror = debian.mirror()
-    reminder = ""
+    is_full = tool_set in ("matrix", "ci")
     if not mirror:
-        reminder = prerequisites.NO_ROCM_FOR_TESTS if TOOL_SETS[tool_set] else ""
-        if tool_set in ("matrix", "ci"):
-            sys.exit(prerequisites.NO_DEBIAN + reminder)
-        print(prerequisites.NO_DEBIAN + reminder, end="", flush=True)
-    roles = ["newest"] * (tool_set in ("matrix", "ci")) + ["toolchain"]
+        if is_full:
+            sys.exit(prerequisites.NEEDS_DEBIAN)
+        print(prerequisites.NO_DEBIAN, flush=True)
+    own_rocm = prerequisites.installed_rocm(is_debian=bool(mirror))
+    roles = ["newest"] * is_full + ["toolchain"] * (not own_rocm)
     # Debian's downloads go on while conda's do.
     with ThreadPoolExecutor() as pool:
         packages = {}
@@ -156,43 +195,36 @@ def install(cache: Cache, tool_set: str, use_registry: bool) -> str:
         python = cache.python()
         llvm = cache.llvm(packages.get("toolchain"))
         tools = {name: llvm / "bin" / name for name in ("clang-22", "clang-offload-bundler")}
-        newer = {}
-        if mirror and tool_set == "ci":
-            newer = {n: pool.submit(cache.debian_llvm, mirror, n, llvm) for n in debian_llvm.TOOLS}
+        for_ci = (
+            pool.submit(_ci_tools, cache, mirror, llvm) if mirror and tool_set == "ci" else None
+        )
         for group in TOOL_SETS[tool_set]:
             for name, (specs, file) in pins.EXTRA_TOOLS[group].items():
                 tools[name] = cache.conda_folder(specs) / file
-    tools |= {name: prefix.result() for name, prefix in newer.items()}
-    unpacked = modules.result() if modules else None
-    for role, debs in packages.items():
-        prefix = llvm if role == "toolchain" else cache.rocm(debs.result(), llvm)
-        tools[f"rocm-{role}"] = tools[f"rocm-{rocm.release(debs.result())}"] = prefix
+    tools |= for_ci.result() if for_ci else {}
+    if tool_set == "ci":
+        tools |= {"bazel-7": bazel / "bin/bazel-real", "llvm-without-rocm": cache.llvm(None)}
 
-    # conda's bin/bazel splits arguments on spaces, and a freshly extracted install base cannot
-    # find its libraries.
-    (install_base,) = (path for path in bazel.glob("share/bazel/install/*") if path.is_dir())
-    command = [f"{bazel}/bin/bazel-real", f"--install_base={install_base}"]
-    command.append(f"--bazelrc={cache.folder('rc', BAZELRC, _write_bazelrc)}/bazelrc")
+    rocms = {"newest": cache.rocm(packages["newest"].result(), llvm)} if is_full else {}
+    if mirror or own_rocm:
+        rocms["toolchain"] = own_rocm or llvm
+    for role, prefix in rocms.items():
+        tools[f"rocm-{role}"] = tools[f"rocm-{prerequisites.hip_release(prefix)}"] = prefix
+
+    unpacked = modules.result() if modules else None
+    bazelrcs = [cache.folder("rc", BAZELRC, _write_bazelrc)]
     if unpacked and not use_registry:
-        command.append(f"--bazelrc={unpacked}/bazelrc")
-        command.append(f"--bazelrc={cache.rules_python(unpacked, python)}/bazelrc")
+        bazelrcs += [unpacked, cache.rules_python(unpacked, python)]
     path = f'{shlex.quote(f"{python}/bin")}:"$PATH"'
     if not shutil.which("gcc"):
         # Bazel wants a host compiler even for a header-only cc_library or a py_binary.
         path += ":" + shlex.quote(f"{cache.conda_folder(pins.HOST_COMPILER)}/bin")
-    return f"""\
-export JAVA_HOME={shlex.quote(f"{bazel}/lib/jvm")}
-export PATH={path}
-export AMDGPU_TEST_PATH={shlex.quote(str(cache.links(tools)))}
-export AMDGPU_TEST_DEBIAN={shlex.quote(str(unpacked or ""))}
-[ "${{AMDGPU_LLVM_PATH+set}}" ] || export AMDGPU_LLVM_PATH={shlex.quote(str(llvm))}
-run_bazel() {{
-  printf %s {shlex.quote(reminder)} >&2
-  # Bazel takes this one only by itself.
-  [ "$*" != --version ] || exec {shlex.quote(command[0])} --version
-  exec {shlex.join(command)} "$@"
-}}
-"""
+    exports = {
+        "PATH": path,
+        "AMDGPU_TEST_PATH": shlex.quote(str(cache.links(tools))),
+        "AMDGPU_TEST_DEBIAN": shlex.quote(str(unpacked or "")),
+    }
+    return _shell_code(bazel, bazelrcs, llvm, exports)
 
 
 def main() -> None:

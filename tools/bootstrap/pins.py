@@ -8,6 +8,7 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 LOCK = HERE / "conda.lock"
 RATTLER = "py-rattler==0.30.0"
+BAZELISK = "@bazel/bazelisk@1.28.1"
 # The oldest C library that the locked packages run on.
 GLIBC = "2.28"
 

@@ -3,20 +3,29 @@
 from __future__ import annotations
 
 import importlib.util
+import os
 import platform
+import re
 import sys
+from pathlib import Path
 
 import pins
 
-NO_DEBIAN = """\
-bazelw: apt has no Debian source here. So:
-  - Bazel modules come from Bazel's registry, which must be reachable.
-  - There is no HIP or ROCm runtime. C, C++ and OpenCL build, as //examples/blit does.
-"""
-NO_ROCM_FOR_TESTS = """\
-bazelw: without Debian, the tests that build HIP or load code fail: they lack ROCm.
-  Run them in a Debian 12 container, or see "Off Debian" in docs/bazelw.md.
-"""
+NO_DEBIAN = "bazelw: this is not Debian, so Bazel's modules come from its registry"
+NEEDS_DEBIAN = "bazelw: .ci/run and the full test matrix need Debian, for its other ROCm and LLVM"
+
+
+def hip_release(prefix: Path) -> str | None:
+    """The release of the HIP that is installed in a prefix, such as 6.4."""
+    header = prefix / "include/hip/hip_version.h"
+    text = header.read_text() if header.is_file() else ""
+    return ".".join(re.findall(r"define HIP_VERSION_M(?:AJ|IN)OR\s+(\d+)", text)) or None
+
+
+def installed_rocm(is_debian: bool) -> Path | None:
+    """The ROCm of this machine to use. On Debian, only $ROCM_PATH wins over Debian's own."""
+    places = [os.environ.get("ROCM_PATH")] + ([] if is_debian else ["/opt/rocm"])
+    return next((Path(p).absolute() for p in places if p and hip_release(Path(p))), None)
 
 
 def _numbers(version: str) -> list[int]:
