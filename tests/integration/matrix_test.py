@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.integration.workspace import LOAD, ROOT, Workspace, families
+from tests.integration.workspace import LOAD, ROOT, Workspace, families, installed
 from tests.support import assert_built, code_objects, tool
 
 EXAMPLES = "@amdgpu_targets//examples"
@@ -18,10 +18,6 @@ genrule(name = "tool", outs = ["tool.sh"], cmd = "touch $@")
 genrule(name = "source", outs = ["made.c"], tools = [":tool"], cmd = "touch $@")
 amdgpu_device_library(name = "made", srcs = [":source"])
 """
-
-
-def installed(name):
-    return Path(os.environ["AMDGPU_TEST_PATH"], name).resolve(strict=True)
 
 
 def on_bazel(major, folder, stand_ins):
@@ -59,6 +55,18 @@ def assert_builds_and_checks(ws):
     assert "did you mean gfx110X-all?" in ws.error("//:kernels", families("gfx110X-al"))
 
 
+def assert_regen_keeps_the_server(ws):
+    """regen starts Bazel again for docs/rules.md, also where no `bazel` is on PATH."""
+    ask = "subprocess.run([*r._bazel(r.Path(sys.argv[1])), 'info', 'server_pid'], cwd=sys.argv[1])"
+    python = f"import subprocess, sys, generator.reference as r; {ask}"
+    script = f'cd "$(dirname "$0")"; PYTHONPATH={ROOT}/tools python3 -Bc "{python}" {ws.path}'
+    ws.write("again/run.sh", f"#!/bin/sh\n{script}")
+    rule = 'name = "again", srcs = ["run.sh"], outs = ["out"], cmd = "cp $< $@", executable = True'
+    ws.write("again/BUILD.bazel", f"genrule({rule})")
+    server = (ws.folder / "out/server/server.pid.txt").read_text()
+    assert server in ws.bazel("run", "//again").split()
+
+
 def test_bazel_8(tmp_path):
     with on_bazel(8, tmp_path, ["rules_python"]) as ws:
         assert "release 8." in ws.bazel("info", "release")
@@ -73,16 +81,17 @@ def test_bazel_9(tmp_path):
         assert "release 9." in ws.bazel("info", "release")
         assert_builds_and_checks(ws)
         assert "1 test passes" in ws.bazel("test", "//:all", "//:kernels.gfx90a", SELECTION)
+        assert_regen_keeps_the_server(ws)
         ws.write("made/BUILD.bazel", GENERATED_SOURCE)
         assert ws.bazel("cquery", "deps(//made)", SELECTION).count("//made:tool (") == 1
 
 
-def with_rocm_7_2(ws, llvm):
-    ws.module(f'amdgpu.local(path = "{llvm}", rocm_path = "{installed("rocm-7.2")}")')
+def with_newest_rocm(ws, llvm):
+    ws.module(f'amdgpu.local(path = "{llvm}", rocm_path = "{installed("rocm-newest")}")')
 
 
 def test_llvm_23_links_all(ws):
-    with_rocm_7_2(ws, installed("llvm-23"))
+    with_newest_rocm(ws, installed("llvm-23"))
     built = ws.outputs(f"{EXAMPLES}/blit")
     ws.bazel("test", f"{EXAMPLES}/blit:all", "//:plan")
     planned = ws.json("plan.json")["code_objects"]
@@ -94,8 +103,8 @@ def test_llvm_23_links_all(ws):
 
 
 @pytest.mark.parametrize("version", [23, 22])
-def test_rocm_7_2(ws, llvm, version):
-    with_rocm_7_2(ws, installed("llvm-23") if version == 23 else llvm)
+def test_the_newest_rocm(ws, llvm, version):
+    with_newest_rocm(ws, installed("llvm-23") if version == 23 else llvm)
     selection = families("gfx90a,gfx1100")
     built = code_objects(ws.outputs(f"{EXAMPLES}/languages", selection), "languages")
     assert len(built) == 2

@@ -5,6 +5,7 @@ regen, which must run while that table is broken. Instead, regen asks Bazel for 
 """
 
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -15,14 +16,25 @@ PATH = "docs/rules.md"
 _TARGET = "//tools/reference"
 
 
+def _started_by(output_base: Path) -> list[str]:
+    """The Bazel that runs this program. It tells only its server, which writes a log."""
+    log = output_base / "java.log"
+    text = log.read_text(encoding="utf-8", errors="replace") if log.exists() else ""
+    programs = re.findall(r"--binary_path=(.*?), --", text)
+    install_base = f"--install_base={(output_base / 'install').resolve()}"
+    return [programs[-1], install_base] if programs else []
+
+
 def _bazel(root: Path) -> list[str]:
-    command = [os.environ.get("BAZEL") or shutil.which("bazel") or str(root.resolve() / "bazelw")]
+    named = [os.environ["BAZEL"]] if os.environ.get("BAZEL") else []
+    any_bazel = [shutil.which("bazel") or str(root.resolve() / "bazelw")]
     # `bazel run` starts a program inside its output base. Naming that keeps to the same server.
     output_base, inside, _ = os.getcwd().rpartition("/execroot/")
     started_in = os.environ.get("BUILD_WORKSPACE_DIRECTORY")
     if inside and started_in and root.samefile(started_in):
-        command.append(f"--output_base={output_base}")
-    return command
+        command = named or _started_by(Path(output_base)) or any_bazel
+        return [*command, f"--output_base={output_base}"]
+    return named or any_bazel
 
 
 def render(root: Path) -> str:
