@@ -1,0 +1,23 @@
+"""Skips what needs HIP where the toolchain has none, if `--//:skip_without_hip` asks for that."""
+
+load("@bazel_skylib//rules:common_settings.bzl", "BuildSettingInfo")
+load("//amdgpu/private/toolchain:type.bzl", "TOOLCHAIN_TYPE", "find_toolchain")
+
+visibility("//...")
+
+# For `target_compatible_with`.
+NEEDS_HIP = select({
+    Label("//amdgpu/private:skips_hip"): [Label("//amdgpu/private:needs_rocm_in_ROCM_PATH_or_opt_rocm")],
+    "//conditions:default": [],
+})
+
+def _lacks_hip_impl(ctx):
+    toolchain = find_toolchain(ctx)
+    is_skipped = ctx.attr._skip[BuildSettingInfo].value and not toolchain.problem and not toolchain.hip_include
+    return [config_common.FeatureFlagInfo(value = str(is_skipped))]
+
+lacks_hip = rule(
+    implementation = _lacks_hip_impl,
+    attrs = {"_skip": attr.label(default = "//:skip_without_hip")},
+    toolchains = [TOOLCHAIN_TYPE],
+)
