@@ -73,5 +73,6 @@ AmdgpuToolchainInfo = provider(
         "rocm_headers": "depset of the headers of ROCm's libraries, under `hip_include`.",
         "rocm_libraries": "A dict from file name to each of ROCm's shared libraries for the host.",
         "rocm_library_path": "Their absolute folder if they are installed on this machine, else None.",
+        "rocm_needs": "For an archive, a dict from the name of each of those files to the names of the others that it loads.",
     },
 )

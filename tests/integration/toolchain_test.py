@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.integration.workspace import LOAD, Workspace, families
+from tests.integration.amd_layouts import tarball
+from tests.integration.workspace import LOAD, Workspace, families, installed
 from tests.support import assert_built, code_objects, run, tool
 
 KERNELS = ["number_lanes"]
@@ -169,15 +170,6 @@ def hip_version(ws):
     return evaluate(ws, "t.hip_version")
 
 
-def packed(folder):
-    """The arguments of a tag for an archive of a folder."""
-    path = folder.with_suffix(".tar")
-    run("tar", "-cf", path, "-C", folder, ".")
-    with path.open("rb") as file:
-        digest = hashlib.file_digest(file, "sha256").hexdigest()
-    return f'urls = ["{path.as_uri()}"], sha256 = "{digest}"'
-
-
 HOST_FILES = """[
     [file and file.path for file in [t.host_runtimes.builtins, t.host_runtimes.profile, t.hipify]],
     [file.basename for file in t.host_runtimes.openmp],
@@ -206,7 +198,7 @@ def test_host_runtimes_and_hipify(ws, tmp_path, llvm, kind, home, runtime, openm
     if kind == "archive":
         for name in ("clang", "ld.lld"):
             write_script(top / home / "bin" / name, "exit 1")
-        ws.module(f"amdgpu.archive({packed(top)}, llvm_version = 22)")
+        ws.module(f"amdgpu.archive({tarball(top, tmp_path / 'rocm.tar')}, llvm_version = 22)")
     else:
         (top / home / "bin").mkdir(exist_ok=True)
         shutil.copy(llvm / "bin/clang-22", top / home / "bin")
@@ -262,6 +254,18 @@ def test_a_wrapper_gets_only_the_variables_that_it_reads(ws, tmp_path, llvm):
     flags = (using(tmp_path), f"--repo_env=REAL_CLANG={llvm}/bin/clang-22", "--repo_env=USER=a")
     assert compiler_of(ws.outputs("//:kernels.gfx90a", *flags)) == 22
     assert "USER" not in (repository(ws) / "bin/clang").read_text()
+
+
+def test_a_clang_without_hip_takes_the_installed_rocm(ws, tmp_path, llvm):
+    rocm = tmp_path / "rocm"
+    # Its own LLVM is newer, so its bitcode is of no use.
+    for folder in ("include", "lib/llvm/lib/clang/99", "amdgcn/bitcode"):
+        (rocm / folder).mkdir(parents=True)
+    (rocm / "include/hip").symlink_to(llvm / "include/hip")
+    (rocm / "amdgcn/bitcode/oclc_abi_version_600.bc").touch()
+    flags = (f"{LANGUAGES}:languages.gfx90a", using(installed("llvm-without-rocm")))
+    assert "needs the HIP headers" in ws.error(*flags, "--repo_env=ROCM_PATH=")
+    ws.bazel("build", *flags, f"--repo_env=ROCM_PATH={rocm}")
 
 
 def test_a_useless_rocm_path_is_an_error(ws, tmp_path):

@@ -6,6 +6,7 @@ load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//amdgpu/private/actions:host_library.bzl", "LINKABLE_MORE_THAN_ONCE", "host_tools", "linking_context_of")
 load("//amdgpu/private/actions:run.bzl", "refuse")
+load("//amdgpu/private/toolchain:rocm_runtime.bzl", "by_soname", "with_their_needs")
 load("//amdgpu/private/toolchain:type.bzl", "TOOLCHAIN_TYPE", "find_toolchain")
 
 visibility("//...")
@@ -31,13 +32,6 @@ def _compilation_context(ctx, toolchain):
         defines = depset(ctx.attr.defines),
     )
 
-def _by_soname(toolchain):
-    """Returns the file of each library that has the name under which programs ask for it."""
-    found = {}
-    for name in sorted(toolchain.rocm_libraries, key = lambda name: (name.endswith(".so"), len(name))):
-        found.setdefault(name.partition(".so")[0].removeprefix("lib"), toolchain.rocm_libraries[name])
-    return found
-
 def _with_archive(ctx, **kwargs):
     """Bazel 7's cc_shared_library drops a linker input that has no library, so this adds an empty one."""
     archive = ctx.actions.declare_file("lib%s.a" % ctx.label.name)
@@ -53,7 +47,7 @@ def _without_run_path(ctx, toolchain, files):
     return _with_archive(ctx, user_link_flags = flags, additional_inputs = depset(files if installed else toolchain.rocm_libraries.values()))
 
 def _linking_context(ctx, toolchain):
-    available = _by_soname(toolchain)
+    available = by_soname(toolchain)
     missing = ["lib%s.so" % name for name in ctx.attr.libraries if name not in available]
     if missing:
         return _with_archive(ctx, additional_inputs = depset([_lacking(ctx, toolchain, " or ".join(missing), "so")]))
@@ -67,12 +61,20 @@ def _linking_context(ctx, toolchain):
         flags = ["%s/%s" % (installed, file.basename) for file in files] + ["-Xlinker", "-rpath", "-Xlinker", installed]
         return _with_archive(ctx, user_link_flags = flags, additional_inputs = depset(files))
 
-    # Else they go into one folder of the runfiles, with the ROCm libraries that libamdhip64 loads.
-    beside = [available[name] for name in ["amd_comgr", "hsa-runtime64", "rocprofiler-register"] if name in available]
-    return linking_context_of(ctx.label, libraries = depset([
-        cc_common.create_library_to_link(dynamic_library = file, dynamic_library_symlink_path = "_rocm/" + file.basename, **host_tools(ctx))
-        for file in depset(files + beside).to_list()
-    ]))
+    return _in_runfiles(ctx, toolchain, files)
+
+def _in_runfiles(ctx, toolchain, files):
+    """Lays a pinned ROCm's libraries out in the runfiles as they were, so that they find each other."""
+    host, libraries = host_tools(ctx), []
+    for file, path in with_their_needs(toolchain, files).items():
+        # Only a library in a linking context reaches the runfiles through every rule. One that ROCm
+        # finds by itself is not linked, or a program would get that LLVM's or zlib's symbols for its own.
+        is_linked = file in files or not (toolchain.rocm_needs or "/" in path)
+        interface = {} if is_linked else {"interface_library": ctx.file._nothing, "interface_library_symlink_path": "_rocm/%s.ifso" % path}
+        libraries.append(cc_common.create_library_to_link(dynamic_library = file, dynamic_library_symlink_path = "_rocm/" + path, **(host | interface)))
+
+    # GNU ld reads what the linked libraries need.
+    return linking_context_of(ctx.label, libraries = depset(libraries), additional_inputs = depset([each.dynamic_library for each in libraries]))
 
 def _rocm_parts_impl(ctx):
     toolchain = find_toolchain(ctx)
@@ -85,6 +87,7 @@ def _rocm_parts_impl(ctx):
 rocm_parts = rule(
     implementation = _rocm_parts_impl,
     attrs = {
+        "_nothing": attr.label(default = "//amdgpu/private/toolchain:nothing.ifso", allow_single_file = True),
         "defines": attr.string_list(),
         "deps": attr.label_list(providers = [CcInfo]),
         "header": attr.string(),

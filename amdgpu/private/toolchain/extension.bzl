@@ -6,6 +6,7 @@ the additions.
 
 load("@bazel_skylib//lib:structs.bzl", "structs")
 load(":repositories.bzl", "archive_llvm", "local_llvm")
+load(":rocm_downloads.bzl", "rocm_download")
 
 visibility("//...")
 
@@ -57,10 +58,16 @@ def _amdgpu_impl(mctx):
         rule(name = name, **attrs)
         constraints[name] = [str(label) for label in exec_compatible_with]
 
+    def archive(kind, **attrs):
+        attrs["sha256"] = attrs["sha256"].lower()
+        if not attrs["urls"] or len(attrs["sha256"]) != 64 or attrs["sha256"].strip("0123456789abcdef"):
+            fail("amdgpu.%s needs at least one URL, and the archive's SHA-256 as 64 hexadecimal digits" % kind)
+        repository(archive_llvm, tag = "amdgpu." + kind, **attrs)
+
     for tag in _root_tags(mctx, "archive"):
-        if not tag.urls or len(tag.sha256) != 64:
-            fail("amdgpu.archive needs at least one URL, and the archive's SHA-256 as 64 hexadecimal digits")
-        repository(archive_llvm, **structs.to_dict(tag))
+        archive("archive", **structs.to_dict(tag))
+    for tag in _root_tags(mctx, "rocm"):
+        archive("rocm", exec_compatible_with = tag.exec_compatible_with, **rocm_download(tag))
     for tag in _root_tags(mctx, "local"):
         repository(local_llvm, **structs.to_dict(tag))
     repository(local_llvm)
@@ -84,7 +91,8 @@ _local = tag_class(
     attrs = {
         "path": attr.string(doc = """Its prefix, such as `/opt/rocm` or `/usr/lib/llvm-22`. A relative one starts
             at the root module. By default it is searched for like the default toolchain."""),
-        "rocm_path": attr.string(doc = "Another prefix, which has the HIP headers or the device libraries."),
+        "rocm_path": attr.string(doc = """Another prefix, which has the HIP headers or the device libraries. If there is
+            no HIP beside clang, the default is `$ROCM_PATH` or `/opt/rocm`."""),
     },
 )
 
@@ -100,6 +108,23 @@ _archive = tag_class(
         "strip_prefix": attr.string(doc = "The folder in the archive that holds `bin/`."),
         "exec_compatible_with": attr.label_list(doc = "Constraints of the machines that it runs on."),
         "llvm_version": attr.int(doc = "Its major version. Used only where its clang cannot run on this machine."),
+    },
+)
+
+_rocm = tag_class(
+    doc = """One of AMD's releases of ROCm, as a pinned [`archive`](#archive). It is downloaded when device code first
+    needs it. See [Toolchains](toolchains.md#a-pinned-rocm) for the releases that need no `urls` and `sha256`.
+
+    ```starlark
+    amdgpu.rocm(version = "10.0.0")
+    ```""",
+    attrs = {
+        "version": attr.string(mandatory = True, doc = "The release, as the name of AMD's tarball has it."),
+        "variant": attr.string(default = "multiarch", doc = """The GPUs that the tarball's libraries, such as rocBLAS, have
+            kernels for. Its compiler builds for every GPU."""),
+        "urls": attr.string_list(doc = "Where to download it from, in place of AMD's server."),
+        "sha256": attr.string(doc = "The checksum of a tarball that this module does not pin."),
+        "exec_compatible_with": attr.label_list(doc = "Constraints of the machines that it runs on."),
     },
 )
 
@@ -150,5 +175,5 @@ amdgpu = module_extension(
     ```starlark
     amdgpu = use_extension("@amdgpu_targets//amdgpu:extensions.bzl", "amdgpu")
     ```""",
-    tag_classes = {"local": _local, "archive": _archive, "gpu": _gpu, "family": _family},
+    tag_classes = {"local": _local, "archive": _archive, "rocm": _rocm, "gpu": _gpu, "family": _family},
 )

@@ -5,7 +5,7 @@ With `watch`, each path that is looked at is watched, so installing something re
 
 visibility("//...")
 
-_BIN_FOLDERS = ["lib/llvm/bin", "llvm/bin", "bin"]
+_BIN_FOLDERS = ["lib/llvm/bin", "llvm/bin", "bin", "_rocm_sdk_core/lib/llvm/bin"]
 _BITCODE_FOLDERS = ["amdgcn/bitcode", "lib/amdgcn/bitcode", "lib64/amdgcn/bitcode", "lib/x86_64-linux-gnu/amdgcn/bitcode"]
 _LLVM_FOLDERS = ["lib/llvm", "llvm", "lib64/rocm/llvm"]
 _LIBRARY_FOLDERS = ["lib", "lib64", "lib/x86_64-linux-gnu"]
@@ -16,6 +16,9 @@ _OLDEST_BITCODE_LLVM = 17
 
 # Debian installs ROCm into /usr, among everything else. These start the names of ROCm's parts.
 _ROCM_NAMES = ("amd", "ck", "half", "hip", "hsa", "miopen", "rccl", "roc", "thrust")
+
+# An action has none, and a user's could lead to another ROCm's libraries.
+_NO_LIBRARY_PATH = {"LD_LIBRARY_PATH": ""}
 
 def _first(rctx, paths, watch):
     for path in paths:
@@ -79,13 +82,36 @@ def lld_version(rctx, lld):
 
 def shared_libraries(rctx, program):
     """Returns the shared libraries that a program loads, wherever they are."""
-    lines = rctx.execute([rctx.which("ldd") or "/usr/bin/ldd", program.realpath]).stdout.splitlines()
+    lines = rctx.execute([rctx.which("ldd") or "/usr/bin/ldd", program.realpath], environment = _NO_LIBRARY_PATH).stdout.splitlines()
     found = [line.partition(" => ")[2].rpartition(" (")[0] for line in lines]
     return [rctx.path(path) for path in found if path.startswith("/")]
 
+def launched_programs(rctx, tool, version, watch):
+    """Sees through the small launchers that AMD's wheels have in place of links.
+
+    Args:
+      rctx: The repository context.
+      tool: The path of clang or ld.lld.
+      version: Its major version.
+      watch: Whether to watch what is looked at.
+
+    Returns:
+      A list of the program beside it that it may start, or an empty one.
+    """
+    real = tool.realpath
+    name = {"clang": "clang-%d" % version, "ld.lld": "lld"}.get(real.basename)
+    program = name and _first(rctx, [real.dirname.get_child(name)], watch)
+    return [program] if program and program.realpath != real else []
+
+def _is_newer(rctx, root, version, watch):
+    """Whether a ROCm has an LLVM of its own that is newer than `version`, and so has its bitcode."""
+    releases = [path.basename for folder in _LLVM_FOLDERS for path in _children(rctx, root.get_child(folder, "lib/clang"), watch)]
+    releases = [int(release) for release in releases if release.isdigit()]
+    return releases and min(releases) > version
+
 def _find_device_libs(rctx, roots, version, watch):
     """Looks in each root, and in the LLVMs under it. Clang reads the bitcode of older releases too."""
-    for root in roots:
+    for root in [root for root in roots if not _is_newer(rctx, root, version, watch)]:
         llvms = [root] + [root.get_child(folder) for folder in _LLVM_FOLDERS]
         resources = [
             llvm.get_child("lib/clang/%d" % release)
@@ -99,7 +125,8 @@ def _find_device_libs(rctx, roots, version, watch):
                     return abi.dirname
     return None
 
-def _find_hip(rctx, roots, watch):
+def find_hip(rctx, roots, watch):
+    """Returns `include/hip` of the first prefix that has HIP, or None."""
     header = _first(rctx, [root.get_child("include/hip/hip_runtime.h") for root in roots], watch)
     return header and header.dirname
 
@@ -125,7 +152,7 @@ def rocm_path_problem(rctx, rocm, version):
     """
     if not _first(rctx, [rocm], True):
         return "does not exist"
-    if not _find_hip(rctx, [rocm], True) and not _find_device_libs(rctx, [rocm], version, True):
+    if not find_hip(rctx, [rocm], True) and not _find_device_libs(rctx, [rocm], version, True):
         return "has neither include/hip nor device libraries that LLVM %d reads" % version
     return None
 
@@ -143,6 +170,14 @@ def _conda_host_headers(rctx, prefix, watch):
         if sysroot and cxx:
             return sysroot, [cxx, cxx.get_child(triple.basename)]
     return None, []
+
+def _libraries_beside(rctx, hip, watch):
+    """Returns the files in the folder that has libamdhip64. A wheel has it only under its soname."""
+    for folder in _LIBRARY_FOLDERS if hip else []:
+        files = _children(rctx, hip.dirname.dirname.get_child(folder), watch)
+        if [file for file in files if file.basename.startswith("libamdhip64.so")]:
+            return files
+    return []
 
 def _host_runtimes(rctx, prefix, resources, watch):
     """Returns the libraries that clang's host code calls, by the names that `amdgpu_tools` knows."""
@@ -184,10 +219,9 @@ def find_parts(rctx, clang, version, rocm, watch, wrapper = None):
         paths = [folder.get_child(n) for folder in folders for n in ["%s-%d" % (name, version), name]]
         return [path for path in paths if _first(rctx, [path], watch)]
 
-    hip = _find_hip(rctx, roots, watch)
-    runtime = hip and _first(rctx, [hip.dirname.dirname.get_child(folder, "libamdhip64.so") for folder in _LIBRARY_FOLDERS], watch)
+    hip = find_hip(rctx, roots, watch)
     headers = _children(rctx, hip.dirname, watch) if hip else []
-    libraries = _children(rctx, runtime.dirname, watch) if runtime else []
+    libraries = _libraries_beside(rctx, hip, watch)
     sysroot, cxx_includes = _conda_host_headers(rctx, prefix, watch)
     return struct(
         bundler = (tools("clang-offload-bundler") or [None])[0],

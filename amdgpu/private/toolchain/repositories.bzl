@@ -1,6 +1,6 @@
 """The repositories that hold a toolchain. Each is fetched only when device code needs it."""
 
-load(":llvm_layout.bzl", "ask_clang", "bin_folders", "find_clangs", "find_parts", "lld_version", "rocm_path_problem", "shared_libraries")
+load(":llvm_layout.bzl", "ask_clang", "bin_folders", "find_clangs", "find_hip", "find_parts", "launched_programs", "lld_version", "rocm_path_problem", "shared_libraries")
 load(":wrappers.bzl", "describe_clang", "describe_tool", "link_tool")
 
 visibility("//...")
@@ -14,7 +14,7 @@ Device code needs clang and ld.lld, version 19 or later. Do one of these:
   name their prefix:      --repo_env=AMDGPU_LLVM_PATH=/opt/rocm
   pin them in MODULE.bazel:
     amdgpu = use_extension("@amdgpu_targets//amdgpu:extensions.bzl", "amdgpu")
-    amdgpu.archive(urls = ["..."], sha256 = "...")"""
+    amdgpu.rocm(version = "10.0.0"), or amdgpu.archive(urls = ["..."], sha256 = "...")"""
 
 def _write_build_file(rctx, values, expressions = {}):
     attrs = {key: repr(value) for key, value in values.items()} | expressions
@@ -52,10 +52,19 @@ def _find_lld(rctx, parts, version):
             return lld
     return None
 
+def _installed_rocm(rctx):
+    places = [_user_path(rctx, place) for place in [rctx.getenv("ROCM_PATH"), "/opt/rocm"] if place]
+    hip = find_hip(rctx, places, watch = True)
+    return hip and hip.dirname.dirname
+
 def _examine(rctx, path, rocm):
     clang, compiler = describe_clang(rctx, path)
     version, processors = ask_clang(rctx, clang.command)
-    parts = find_parts(rctx, compiler, version, rocm, watch = True, wrapper = None if clang.path == compiler else clang.path)
+    wrapper = None if clang.path == compiler else clang.path
+    parts = find_parts(rctx, compiler, version, rocm, watch = True, wrapper = wrapper)
+    installed = not rocm and not parts.hip and _installed_rocm(rctx)
+    if installed:
+        parts = find_parts(rctx, compiler, version, installed, watch = True, wrapper = wrapper)
     lld = _find_lld(rctx, parts, version)
     problem = None
     if not version:
@@ -84,13 +93,14 @@ def _clang_file(path):
     """Follows links, unless to a program that is many tools in one and goes by its name, as `llvm` does."""
     return path.realpath if path.realpath.basename.startswith("clang") else path
 
-def _identity(rctx, tools, compiler):
+def _identity(rctx, tools, compiler, version):
     """Returns the other files that decide what the tools do, by the names to link them under."""
-    behind = [file for tool in tools for file in tool.files]
-    if compiler not in [tool.path for tool in tools]:
-        behind.append(compiler)
+    paths = [tool.path for tool in tools]
+    programs = [] if compiler in paths else [compiler]
+    programs += [program for path in paths + programs for program in launched_programs(rctx, path, version, watch = True)]
+    behind = [file for tool in tools for file in tool.files] + programs
     files = {"%d-%s" % (index, file.basename): file for index, file in enumerate(behind)}
-    for program in [compiler] + [tool.path for tool in tools]:
+    for program in paths + programs:
         files |= {file.basename: file for file in shared_libraries(rctx, program) if file.basename.startswith(("libLLVM", "libclang", "liblld"))}
     return files
 
@@ -120,7 +130,7 @@ def _local_llvm_impl(rctx):
     for role, tool in tools.items():
         values[role] = "bin/" + (_clang_file(tool.path) if role == "clang" else tool.path).basename
         link_tool(rctx, tool, values[role])
-    links |= {"identity/" + name: file for name, file in _identity(rctx, tools.values(), found.compiler).items()}
+    links |= {"identity/" + name: file for name, file in _identity(rctx, tools.values(), found.compiler, found.version).items()}
     for link, path in links.items():
         if path:
             rctx.symlink(path, link)
@@ -140,46 +150,59 @@ local_llvm = repository_rule(
     configure = True,
 )
 
-def _archive_llvm_impl(rctx):
-    rctx.download_and_extract(rctx.attr.urls, "archive", sha256 = rctx.attr.sha256, stripPrefix = rctx.attr.strip_prefix)
+def _unpack(rctx):
+    """Returns the archive's clang, that clang's version and processors, and what belongs to it."""
+    url = rctx.attr.urls[0]
+    kind = "zip" if url.partition("?")[0].endswith(".whl") else ""
+    rctx.download_and_extract(rctx.attr.urls, "archive", sha256 = rctx.attr.sha256, stripPrefix = rctx.attr.strip_prefix, type = kind)
     clangs = find_clangs(rctx, bin_folders(rctx.path("archive")), watch = False)
     if not clangs:
-        fail("amdgpu.archive: %s has no bin/clang; set strip_prefix to the folder that holds bin/" % rctx.attr.urls[0])
+        fail("%s: %s has no bin/clang; set strip_prefix of amdgpu.archive to the folder that holds bin/" % (rctx.attr.tag, url))
     version, processors = ask_clang(rctx, clangs[:1])
     if version and not processors:
-        fail("amdgpu.archive: the clang in %s has no AMDGPU back end; use another build" % rctx.attr.urls[0])
+        fail("%s: the clang in %s has no AMDGPU back end; use another build" % (rctx.attr.tag, url))
     version = version or rctx.attr.llvm_version
     if not version:
-        fail("amdgpu.archive: the clang in %s does not run here; if it is for a remote executor, set llvm_version" % rctx.attr.urls[0])
+        fail("%s: the clang in %s does not run here; if it is for a remote executor, set llvm_version of amdgpu.archive" % (rctx.attr.tag, url))
     parts = find_parts(rctx, clangs[0], version, None, watch = False)
     if not parts.linkers:
-        fail("amdgpu.archive: %s has no ld.lld beside its clang; use a build with lld" % rctx.attr.urls[0])
+        fail("%s: %s has no ld.lld beside its clang; use a build with lld" % (rctx.attr.tag, url))
+    return clangs[0], version, processors, parts
+
+def _archive_llvm_impl(rctx):
+    clang, version, processors, parts = _unpack(rctx)
 
     def relative(path):
         return str(path).removeprefix("%s/" % rctx.path(".").realpath)
 
+    def inside(paths):
+        return [relative(path) for path in paths if relative(path).startswith("archive/")]
+
     def tree(*folders):
         return _glob([relative(folder) + "/**" for folder in folders if folder])
 
-    tools = {"clang": _clang_file(clangs[0]), "lld": parts.linkers[0]} | ({"bundler": parts.bundler} if parts.bundler else {})
+    tools = {"clang": _clang_file(clang), "lld": parts.linkers[0]} | ({"bundler": parts.bundler} if parts.bundler else {})
+    launched = [program for tool in tools.values() for program in launched_programs(rctx, tool, version, watch = False)]
+    loaded = [library for program in tools.values() + launched for library in shared_libraries(rctx, program)]
 
-    # The patterns are for tools that do not run here. TheRock keeps its zlib in rocm_sysdeps.
-    libraries = [relative(parts.prefix.get_child("lib/*.so*")), relative(parts.prefix.dirname.get_child("rocm_sysdeps/lib/*.so*"))]
-    libraries += [relative(library) for tool in tools.values() for library in shared_libraries(rctx, tool)]
+    # For programs that do not run here. TheRock keeps its zlib and libdrm in rocm_sysdeps.
+    sysdeps = [parts.prefix.dirname.get_child("rocm_sysdeps/lib/*.so.*")]
+    needs = {path.basename: inside(shared_libraries(rctx, path)) for path in parts.rocm_libraries}
     values = {role: relative(path) for role, path in (tools | {"hipify": parts.hipify}).items() if path}
     _write_build_file(rctx, values | {
         "hip_copts": _host_header_options(parts, lambda path: "external/%s/%s" % (rctx.name, relative(path))),
         "hip_version": parts.hip_version,
         "llvm_version": version,
         "processors": processors,
+        "rocm_needs": {name: [path.rpartition("/")[2] for path in paths] for name, paths in needs.items() if paths},
     }, {
-        "builtin_headers": _glob([relative(parts.resources) + "/include/**"] + [relative(path) for path in parts.ignore_lists]),
-        "data": _glob([path for path in libraries if path.startswith("archive/")]),
+        "builtin_headers": _glob([relative(parts.resources) + "/include/**"] + inside(parts.ignore_lists)),
+        "data": _glob(inside(launched + loaded + sysdeps + [parts.prefix.get_child("lib/*.so*")])),
         "device_libs": tree(parts.device_libs),
         "hip_headers": tree(parts.hip, parts.sysroot and parts.sysroot.get_child("usr/include"), *parts.cxx_includes[:1]),
-        "host_runtimes": _glob([relative(path) for path in parts.host_runtimes.values() if relative(path).startswith("archive/")]),
+        "host_runtimes": _glob(inside(parts.host_runtimes.values())),
         "rocm_headers": _glob([relative(path) + ("/**" if path.is_dir else "") for path in parts.rocm_headers]),
-        "rocm_libraries": _glob([relative(path) for path in parts.rocm_libraries]),
+        "rocm_libraries": _glob(inside(parts.rocm_libraries + sysdeps) + sorted({path: None for paths in needs.values() for path in paths})),
     })
 
 archive_llvm = repository_rule(
@@ -188,6 +211,7 @@ archive_llvm = repository_rule(
         "llvm_version": attr.int(),
         "sha256": attr.string(),
         "strip_prefix": attr.string(),
+        "tag": attr.string(),
         "urls": attr.string_list(),
     },
 )

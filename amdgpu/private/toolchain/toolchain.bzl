@@ -69,6 +69,7 @@ def _toolchain_impl(ctx):
         rocm_headers = depset(ctx.files.rocm_headers),
         rocm_libraries = {file.basename: file for file in ctx.files.rocm_libraries},
         rocm_library_path = ctx.attr.rocm_library_path or None,
+        rocm_needs = ctx.attr.rocm_needs,
     )
     return [platform_common.ToolchainInfo(amdgpu = info), info]
 
@@ -85,6 +86,7 @@ amdgpu_tools = rule(
         "rocm_headers": attr.label_list(allow_files = True),
         "rocm_libraries": attr.label_list(allow_files = True),
         "rocm_library_path": attr.string(),
+        "rocm_needs": attr.string_list_dict(),
         "hip_copts": attr.string_list(),
         "hip_version": attr.string(),
         "hipify": attr.label(allow_single_file = True, cfg = "exec"),
@@ -153,7 +155,7 @@ def amdgpu_toolchain(
         does not take that of a ROCm on this machine. By default, 6.4.0.
       rocm_headers: (list of labels) The headers of ROCm's other libraries, in the folder that holds `hip/`.
       rocm_libraries: (list of labels) ROCm's shared libraries for the host, such as `libamdhip64.so`, under
-        each of their names.
+        each of their names; and those that they load from folders below, such as `rocm_sysdeps/lib`.
       host_runtimes: (list of labels) Clang's libraries for x86-64 host code: `libclang_rt.builtins`,
         `libclang_rt.profile`, and `libomp.so` under its soname.
       hipify: (label) AMD's `hipify-perl` script.
