@@ -1,10 +1,12 @@
 """The simulated driver and the toolchain's runtimes, for the rules that run one on the other."""
 
+load("//amdgpu/private/toolchain:rocm_runtime.bzl", "with_their_needs")
+
 visibility("//...")
 
 _RUNTIMES = {"rocr": "libhsa-runtime64.so", "hip": "libamdhip64.so"}
 
-# What decides whether code loads. An installed ROCm's other libraries are large, and need not be inputs.
+# What decides whether code loads. ROCm's other libraries are large, and need not be inputs.
 _LOADERS = tuple(_RUNTIMES.values() + ["libamd_comgr.so"])
 
 SIMULATOR_ATTRS = {
@@ -34,8 +36,9 @@ def find_simulator(ctx, toolchain):
         else:
             lacking.append(name)
 
-    is_installed = toolchain.rocm_library_path != None
-    files = [file for name, file in toolchain.rocm_libraries.items() if name.startswith(_LOADERS) or not is_installed]
+    files = [file for name, file in toolchain.rocm_libraries.items() if name.startswith(_LOADERS)]
+    if not toolchain.rocm_library_path and not lacking:
+        files += with_their_needs(toolchain, [tools["hip"]]).keys()
     return struct(
         lacks = lacking[0] if lacking else None,
         runfiles = ctx.runfiles(tools.values() + files).merge(ctx.attr._probe[DefaultInfo].default_runfiles),
