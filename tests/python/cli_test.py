@@ -54,6 +54,17 @@ def test_expand_for_an_old_rocm_says_which_version_to_compile(cli):
     assert done.err == "note: for ROCm 6.2, compile with -mcode-object-version=5\n"
 
 
+def test_native_is_every_gpu_of_the_topology(cli, monkeypatch, tmp_path):
+    monkeypatch.setenv("AMDGPU_KFD_TOPOLOGY", str(tmp_path))
+    monkeypatch.setenv("HIP_VISIBLE_DEVICES", "0")
+    assert f"{tmp_path} lists no GPU" in cli("expand", "native").err
+    for node, version in enumerate([0, 110001, 90010, 110001]):
+        (tmp_path / f"nodes/{node}").mkdir(parents=True)
+        (tmp_path / f"nodes/{node}/properties").write_text(f"gfx_target_version {version}\n")
+    assert cli("expand", "--", "--offload-arch=Native").lines == ["gfx90a", "gfx11-generic"]
+    assert cli("expand", "gfx908;native", "--exact=native").lines == ["gfx908", "gfx90a", "gfx1101"]
+
+
 def test_none_is_yes(cli):
     assert cli("expand", "None") == (0, "", "")
 

@@ -25,6 +25,9 @@ def _random(seed):
 
     return pick
 
+# Only Starlark's planner reads `native`. tests/integration holds it equal to `expand`.
+_HINTED = [word for word in HINTS if word != "native"]
+
 def _damage(pick, text):
     at = pick(range(len(text) + 1))
     return pick([
@@ -34,7 +37,7 @@ def _damage(pick, text):
         text[:at],
         text + pick(_JUNK),
         text + pick(_NAMES),
-        pick(HINTS.keys()),
+        pick(_HINTED),
     ])
 
 def _case(pick):

@@ -3,6 +3,7 @@
 Functions return a value and an error, one of them None.
 """
 
+load("@amdgpu_machine//:gpus.bzl", "GPUS", "TOPOLOGY")
 load(":diagnose.bzl", "diagnose", "quote", "suggest")
 load(":table.bzl", "TABLE")
 load(":target_id.bzl", "SETTINGS", "target_id")
@@ -99,8 +100,15 @@ def is_none(texts):
     words, _ = _words(texts)
     return bool(words) and all([word.lower() == _NONE for word in words])
 
+def _native():
+    """Returns this machine's GPUs, and an error."""
+    if not GPUS:
+        return None, "'native' is this machine's GPUs, and %s lists no GPU; name the GPUs to build for, such as gfx942" % TOPOLOGY
+    unknown = [gpu for gpu in GPUS if gpu not in TABLE.processors]
+    return (None, "native: " + diagnose(unknown[:1])) if unknown else (GPUS, None)
+
 def parse_selection(texts):
-    """Reads typed lists.
+    """Reads typed lists. In place of `native` it puts this machine's GPUs, which Python leaves to `expand`.
 
     Args:
       texts: A list of strings, each with any number of items.
@@ -115,10 +123,14 @@ def parse_selection(texts):
         return None, "no target is selected; name a GPU (gfx942), a family (gfx110X-all) or all"
     selectors = {}
     for index, word in enumerate(words):
-        selector, error = _selector(word.lower())
-        if not selector:
+        if word.lower() == "native":
+            found, error = _native()
+        else:
+            selector, error = _selector(word.lower())
+            found = selector and [selector]
+        if not found:
             return None, error or diagnose(words[index:])
-        selectors[selector] = None
+        selectors.update({name: None for name in found})
     if _NONE in selectors and len(selectors) > 1:
         return None, "'none' selects nothing, so it stands alone; drop it, or the other names"
     return selectors.keys(), None

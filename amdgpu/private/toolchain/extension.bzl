@@ -5,6 +5,7 @@ the additions.
 """
 
 load("@bazel_skylib//lib:structs.bzl", "structs")
+load(":machine.bzl", "machine")
 load(":repositories.bzl", "archive_llvm", "local_llvm")
 load(":rocm_downloads.bzl", "rocm_download")
 
@@ -80,6 +81,7 @@ def _amdgpu_impl(mctx):
         "tools/BUILD.bazel": "\n".join([_TOOLS.format(name = name, private = _PRIVATE) for name in constraints]),
         "additions.bzl": "GPU_TAGS = %r\nFAMILY_TAGS = %r\n" % (_table_tags(mctx, "gpu"), _table_tags(mctx, "family")),
     })
+    machine(name = "amdgpu_machine")
     return mctx.extension_metadata(reproducible = True)
 
 _local = tag_class(

@@ -56,7 +56,6 @@ INVALID = {
     "none,gfx942": ["stands alone"],
     "NOTFOUND": ["NOTFOUND"],
     "gfx000": ["CPU"],
-    "native": ["detect"],
     "gfx11": ["gfx11-generic"],
     "gfx9010": ["gfx90a"],
     "gfx943": ["gfx943"],

@@ -4,11 +4,13 @@ examples:
   amdgpu-targets expand gfx110X-all gfx942:xnack+
   amdgpu-targets expand all --requires fp8-conversion-insts --format cmake
   amdgpu-targets expand gfx110X-all --rocm 6.2
+  amdgpu-targets expand native
 """
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterable, Iterator
 
+from .._detect.native import with_native
 from .._ids.target_id import split_id
 from .._names.lookup import processor
 from .._planning.compiler import Compiler
@@ -121,11 +123,11 @@ def _advice_on_folds(result: Plan) -> Iterator[str]:
 def run(args: Namespace) -> Answer:
     compiler = None if args.clang is None else Compiler.from_clang(args.clang)
     result = plan(
-        args.selection,
+        with_native(args.selection),
         policy=args.policy,
         requires=args.requires,
         compiler=compiler,
-        exact=args.exact,
+        exact=with_native(args.exact),
         rocm=args.rocm,
     )
     messages = [f"warning: {result.warning}"] if result.warning else []
