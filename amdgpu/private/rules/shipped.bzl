@@ -9,11 +9,13 @@ load("//amdgpu/private/model:match.bzl", "why_uncovered")
 
 visibility("//...")
 
+SHIPPED_ASPECTS = [hip_graph]
+
 # The attributes that `shipped_code` reads, and one by which a test is skipped while AMDGPU is off.
 SHIPPED_ATTRS = {
     "library": attr.label(
         mandatory = True,
-        aspects = [hip_graph],
+        aspects = SHIPPED_ASPECTS,
         doc = """Any target that gives `AmdgpuLibraryInfo`; a bundle; or a HIP target, or a `cc` target that depends on
             some, which stands for all of the HIP code that it links.""",
     ),
