@@ -12,10 +12,7 @@ int main() {
   CHECK(saxpy<double>(2, nullptr, nullptr, 1) == hipErrorInvalidValue);
 
   int gpus = 0;
-  if (hipError_t error = hipGetDeviceCount(&gpus)) {
-    std::printf("The kernel was not run: %s\n", hipGetErrorString(error));
-    return 0;
-  }
+  CHECK(hipGetDeviceCount(&gpus) == hipSuccess);
   double* values;
   CHECK(hipMallocManaged(&values, 2 * sizeof(double)) == hipSuccess);
   values[0] = 3, values[1] = 4;

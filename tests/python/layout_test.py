@@ -11,7 +11,7 @@ PACKAGE = Path(amdgpu_targets.__file__).parent
 ORDER = [
     *("_errors", "_console", "_clang", "_formats", "_build", "_simulator"),
     *("_table", "_names", "_ids", "_planning"),
-    *("_audit", "_detect", "_editor", "_shipped"),
+    *("_audit", "_detect", "_editor", "_shipped", "_run"),
     *("_api", "_cli", "__init__", "__main__"),
 ]
 FILES = {path: path.relative_to(PACKAGE).with_suffix("").parts for path in PACKAGE.rglob("*.py")}

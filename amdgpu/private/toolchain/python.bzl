@@ -48,7 +48,7 @@ build_tool = rule(
     attrs = {
         "main": attr.label(allow_single_file = [".py"]),
         "packer": attr.label(cfg = "exec", doc = "The same tool, unpacked. It packs this one, which then starts sooner."),
-        "srcs": attr.label_list(allow_files = [".py"]),
+        "srcs": attr.label_list(allow_files = [".py", ".toml"]),
     },
     cfg = _own_python,
     toolchains = [_TOOLCHAIN_TYPE],

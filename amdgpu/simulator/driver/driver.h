@@ -1,9 +1,10 @@
 /* A stand-in for the amdgpu kernel driver, which is preloaded into one process.
  *
- * The real ROCr and HIP run above it and see one GPU, whose memory is ordinary memory. Its queues
- * retire packets and execute nothing. It opens no real device. The environment describes the GPU:
+ * The real ROCr and HIP run above it and see GPUs whose memory is ordinary memory. Their queues
+ * retire packets and execute nothing. It opens no real device. The environment describes them:
  *
  *   AMDGPU_SIMULATOR_TOPOLOGY  a folder that stands for the driver's topology in /sys
+ *   AMDGPU_SIMULATOR_GPUS      how many GPUs that folder has
  *   AMDGPU_SIMULATOR_XNACK     1 if xnack is on
  */
 #ifndef AMDGPU_SIMULATOR_DRIVER_H_

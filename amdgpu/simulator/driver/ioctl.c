@@ -9,19 +9,22 @@
 
 #include "driver.h"
 
-/* As tools/amdgpu_targets/_simulator/topology.py has them. */
-#define GPU_ID 1
+/* As tools/amdgpu_targets/_simulator/topology.py has it. There too, the GPUs' IDs count from 1. */
 #define MEMORY_BYTES (8ull << 30)
 
 static int get_apertures(struct kfd_process_apertures* args) {
-  args->device_count = 1;
-  if (!args->devices) return 0; /* It asked only for the count. */
-  args->devices[0] = (struct kfd_device_apertures){
-      .lds = {1ull << 48, (1ull << 48) + UINT32_MAX},
-      .scratch = {2ull << 48, (2ull << 48) + UINT32_MAX},
-      .memory = {1ull << 24, (1ull << 47) - 1}, /* The process's own address space. */
-      .gpu_id = GPU_ID,
-  };
+  const char* setting = getenv("AMDGPU_SIMULATOR_GPUS");
+  uint32_t count = setting ? atoi(setting) : 1;
+  /* Without `devices`, it asked only for the count. */
+  if (!args->devices || count < args->device_count) args->device_count = count;
+  for (uint32_t i = 0; args->devices && i < args->device_count; ++i) {
+    args->devices[i] = (struct kfd_device_apertures){
+        .lds = {1ull << 48, (1ull << 48) + UINT32_MAX},
+        .scratch = {2ull << 48, (2ull << 48) + UINT32_MAX},
+        .memory = {1ull << 24, (1ull << 47) - 1}, /* The process's own address space. */
+        .gpu_id = i + 1,
+    };
+  }
   return 0;
 }
 

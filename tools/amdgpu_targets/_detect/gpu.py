@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from functools import cache
+from pathlib import Path
 
 from .._ids.target_id import join_id, split_id
 from .._planning.match import generic_of
@@ -26,7 +27,10 @@ class Gpu:
     runtime_version: tuple[int, int] | None = None
     """The HSA runtime's version as rocminfo prints it: (1, 13) is that of ROCm 6.1."""
     uuid: str | None = None
-    """Such as `GPU-0123456789abcdef`. Only a topology gives it."""
+    """Such as `GPU-0123456789abcdef`. Only a topology gives it, and the next two."""
+    has_sramecc: bool = False
+    file: Path | None = None
+    """What stands for this GPU alone: its render node, or in a copied topology its folder."""
 
     @property
     def loads_no_generics(self) -> bool:

@@ -12,7 +12,7 @@ from .visibility import hide_gpus
 TOPOLOGY = Path("/sys/class/kfd/kfd/topology")
 DEVICES = Path("/dev/dri")
 _MAX_PROPERTIES = 1 << 16
-_REVISION = 0xF << 22  # of `capability`
+_REVISION, _SRAMECC = 0xF << 22, 1 << 26  # of `capability`
 
 
 def _properties(node: Path) -> dict[str, int]:
@@ -69,6 +69,8 @@ def read_topology(
             gpu = _as_the_runtime_sees(_name(properties, environment), usable, environment)
             if unique_id := properties.get("unique_id"):
                 gpu.uuid = f"GPU-{unique_id:016x}"
+            gpu.has_sramecc = bool(properties.get("capability", 0) & _SRAMECC)
+            gpu.file = render if devices and minor else node
             machine.gpus.append(gpu)
         elif properties.get("simd_count"):
             machine.messages.append(f"node {node.name} has no gfx_target_version; use rocminfo")

@@ -138,7 +138,7 @@ def _open_linked(tools: Tools, linked: dict[str, Any]) -> Linked | None:
     if not is_elf(path):
         raise StartError(f"{path.name} is no program or shared library")
     folders = [] if linked["has_rocm_rpath"] else tools.folders
-    needs = needs_of(path, {**os.environ, **searching(folders)})
+    needs = needs_of(path, searching(folders, os.environ))
     if needs.missing:
         raise StartError(
             f"{path.name} cannot start, because the loader does not find {_some(needs.missing)}. "

@@ -1,14 +1,15 @@
-"""Describes a machine with one CPU and one GPU, as the kernel driver does in /sys."""
+"""Describes a machine with one CPU and some GPUs, as the kernel driver does in /sys."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-# As amdgpu/simulator/driver/ioctl.c has them.
-_GPU_ID = 1
+# As amdgpu/simulator/driver/ioctl.c has it. There too, a GPU's ID is its node's number.
 _MEMORY_BYTES = 8 << 30
 
+MAX_GPUS = 64
 _COMPUTE_UNITS = 4
 _WIDE_DOORBELLS = 2 << 12
 _SRAMECC = 1 << 26
@@ -29,7 +30,7 @@ class Gpu(NamedTuple):
         return f"{setting}+" in self.target_id.split(":")
 
 
-def _gpu_properties(gpu: Gpu) -> dict[str, int]:
+def _gpu_properties(gpu: Gpu, node: int) -> dict[str, int]:
     major, minor, stepping = map(int, gpu.isa_version.split("."))
     simds = 2 if gpu.wgp_mode else 4
     return {
@@ -53,42 +54,49 @@ def _gpu_properties(gpu: Gpu) -> dict[str, int]:
         "fw_version": 999,
         "vendor_id": 0x1002,
         "device_id": 0xFFFF,  # No product's, or the runtime would take the processor from it.
-        "location_id": 256,
-        "drm_render_minor": 128,
+        "location_id": node << 8,
+        "drm_render_minor": 127 + node,
     }
 
 
-def write_topology(gpu: Gpu, folder: Path) -> None:
+def write_topology(gpus: Sequence[Gpu], folder: Path) -> None:
     files: dict[str, int | dict[str, int]] = {
         "generation_id": 1,
         "system_properties": {"platform_oem": 0},
-        "nodes/0/gpu_id": 0,
-        "nodes/1/gpu_id": _GPU_ID,
-        "nodes/1/caches/0/properties": {
-            "processor_id_low": 4096,
-            "level": 1,
-            "size": 16,
-            "cache_line_size": 64,
-            "type": 9,  # data, of a compute unit
-            "sibling_map": 1,
-        },
     }
-    for node, own in enumerate([{"cpu_cores_count": 1, "simd_count": 0}, _gpu_properties(gpu)]):
-        files[f"nodes/{node}/properties"] = own | {"mem_banks_count": 1, "io_links_count": 1}
+    nodes = [{"cpu_cores_count": 1, "simd_count": 0}]
+    nodes += [_gpu_properties(gpu, node) for node, gpu in enumerate(gpus, 1)]
+    for node, own in enumerate(nodes):
+        peers = range(1) if node else range(1, len(nodes))
+        files[f"nodes/{node}/gpu_id"] = node
+        files[f"nodes/{node}/properties"] = own | {
+            "mem_banks_count": 1,
+            "io_links_count": len(peers),
+        }
         files[f"nodes/{node}/mem_banks/0/properties"] = {
-            "heap_type": node,  # system memory, then GPU memory that the CPU can reach
+            "heap_type": min(node, 1),  # system memory, or GPU memory that the CPU can reach
             "size_in_bytes": _MEMORY_BYTES,
             "flags": 0,
             "width": 64,
             "mem_clk_max": 1000,
         }
-        files[f"nodes/{node}/io_links/0/properties"] = {
-            "type": 2,  # PCIe
-            "node_from": node,
-            "node_to": 1 - node,
-            "weight": 20,
-            "flags": 1,
-        }
+        for link, peer in enumerate(peers):
+            files[f"nodes/{node}/io_links/{link}/properties"] = {
+                "type": 2,  # PCIe
+                "node_from": node,
+                "node_to": peer,
+                "weight": 20,
+                "flags": 1,
+            }
+        if node:
+            files[f"nodes/{node}/caches/0/properties"] = {
+                "processor_id_low": 4096,
+                "level": 1,
+                "size": 16,
+                "cache_line_size": 64,
+                "type": 9,  # data, of a compute unit
+                "sibling_map": 1,
+            }
     for name, content in files.items():
         lines = [content] if isinstance(content, int) else [f"{k} {v}" for k, v in content.items()]
         (folder / name).parent.mkdir(parents=True, exist_ok=True)

@@ -1,0 +1,1 @@
+"""The programs of //amdgpu/run, which start a user's program. Standard library only."""
