@@ -73,6 +73,7 @@ PROCESSORS = {
         "backend_features": ["fp64", "gds"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "fold_hazard": None,
         "twin_of": None,
     },
     "gfx601": {
@@ -111,6 +112,7 @@ PROCESSORS = {
         "backend_features": ["fp64", "gds"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "fold_hazard": None,
         "twin_of": None,
     },
     "gfx602": {
@@ -149,6 +151,7 @@ PROCESSORS = {
         "backend_features": ["fp64", "gds"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "fold_hazard": None,
         "twin_of": "gfx601",
     },
     "gfx700": {
@@ -187,6 +190,7 @@ PROCESSORS = {
         "backend_features": ["atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "flat-address-space", "fp64", "gds"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "fold_hazard": None,
         "twin_of": None,
     },
     "gfx701": {
@@ -225,6 +229,7 @@ PROCESSORS = {
         "backend_features": ["atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "flat-address-space", "fp64", "gds"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "fold_hazard": None,
         "twin_of": None,
     },
     "gfx702": {
@@ -263,6 +268,7 @@ PROCESSORS = {
         "backend_features": ["atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "flat-address-space", "fp64", "gds"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "fold_hazard": None,
         "twin_of": None,
     },
     "gfx703": {
@@ -301,6 +307,7 @@ PROCESSORS = {
         "backend_features": ["atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "flat-address-space", "fp64", "gds"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "fold_hazard": None,
         "twin_of": None,
     },
     "gfx704": {
@@ -339,6 +346,7 @@ PROCESSORS = {
         "backend_features": ["atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "flat-address-space", "fp64", "gds"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "fold_hazard": None,
         "twin_of": "gfx700",
     },
     "gfx705": {
@@ -377,6 +385,7 @@ PROCESSORS = {
         "backend_features": ["atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "flat-address-space", "fp64", "gds"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "fold_hazard": None,
         "twin_of": "gfx703",
     },
     "gfx801": {
@@ -415,6 +424,7 @@ PROCESSORS = {
         "backend_features": ["flat-address-space", "fp64", "gds", "sdwa"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "fold_hazard": None,
         "twin_of": None,
     },
     "gfx802": {
@@ -453,6 +463,7 @@ PROCESSORS = {
         "backend_features": ["flat-address-space", "fp64", "gds", "sdwa"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "fold_hazard": None,
         "twin_of": None,
     },
     "gfx803": {
@@ -491,6 +502,7 @@ PROCESSORS = {
         "backend_features": ["flat-address-space", "fp64", "gds", "sdwa"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "fold_hazard": None,
         "twin_of": None,
     },
     "gfx805": {
@@ -529,6 +541,7 @@ PROCESSORS = {
         "backend_features": ["flat-address-space", "fp64", "gds", "sdwa"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "fold_hazard": None,
         "twin_of": "gfx802",
     },
     "gfx810": {
@@ -567,6 +580,7 @@ PROCESSORS = {
         "backend_features": ["flat-address-space", "fp64", "gds", "sdwa"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "fold_hazard": None,
         "twin_of": None,
     },
     "gfx9-generic": {
@@ -605,6 +619,7 @@ PROCESSORS = {
         "backend_features": ["cvt-norm-insts", "flat-address-space", "flat-scratch-insts", "fp64", "gds", "scalar-atomics", "sdwa", "vop3p"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "fold_hazard": None,
         "twin_of": None,
     },
     "gfx900": {
@@ -643,6 +658,7 @@ PROCESSORS = {
         "backend_features": ["cvt-norm-insts", "flat-address-space", "flat-scratch-insts", "fp64", "gds", "mad-mix-insts", "scalar-atomics", "sdwa", "vop3p"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "fold_hazard": None,
         "twin_of": None,
     },
     "gfx902": {
@@ -681,6 +697,7 @@ PROCESSORS = {
         "backend_features": ["cvt-norm-insts", "flat-address-space", "flat-scratch-insts", "fp64", "gds", "mad-mix-insts", "scalar-atomics", "sdwa", "vop3p"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "fold_hazard": None,
         "twin_of": "gfx900",
     },
     "gfx904": {
@@ -719,6 +736,7 @@ PROCESSORS = {
         "backend_features": ["cvt-norm-insts", "flat-address-space", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "scalar-atomics", "sdwa", "vop3p"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "fold_hazard": None,
         "twin_of": None,
     },
     "gfx906": {
@@ -757,6 +775,7 @@ PROCESSORS = {
         "backend_features": ["cvt-norm-insts", "flat-address-space", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "scalar-atomics", "sdwa", "vop3p"],
         "no_fold_reason": "gfx9-generic uses 16-bit loads that keep a register's other half, and with ECC on this GPU does not keep it",
         "no_fold_source": "d16PreservesUnusedBits in LLVM's GCNSubtarget.h",
+        "fold_hazard": None,
         "twin_of": None,
     },
     "gfx908": {
@@ -795,6 +814,7 @@ PROCESSORS = {
         "backend_features": ["atomic-fadd-no-rtn-insts", "cvt-norm-insts", "flat-address-space", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "scalar-atomics", "sdwa", "vop3p"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "fold_hazard": None,
         "twin_of": None,
     },
     "gfx909": {
@@ -833,6 +853,7 @@ PROCESSORS = {
         "backend_features": ["cvt-norm-insts", "flat-address-space", "flat-scratch-insts", "fp64", "gds", "mad-mix-insts", "scalar-atomics", "sdwa", "vop3p"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "fold_hazard": None,
         "twin_of": None,
     },
     "gfx90a": {
@@ -871,6 +892,7 @@ PROCESSORS = {
         "backend_features": ["atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f64", "cvt-norm-insts", "dpp-64bit", "flat-address-space", "flat-buffer-global-fadd-f64-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "kernarg-preload", "packed-fp32-ops", "scalar-atomics", "sdwa", "vop3p"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "fold_hazard": None,
         "twin_of": None,
     },
     "gfx90c": {
@@ -909,6 +931,7 @@ PROCESSORS = {
         "backend_features": ["cvt-norm-insts", "flat-address-space", "flat-scratch-insts", "fp64", "gds", "mad-mix-insts", "scalar-atomics", "sdwa", "vop3p"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "fold_hazard": None,
         "twin_of": None,
     },
     "gfx9-4-generic": {
@@ -947,6 +970,7 @@ PROCESSORS = {
         "backend_features": ["architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f64", "cvt-norm-insts", "dpp-64bit", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-buffer-global-fadd-f64-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "kernarg-preload", "packed-fp32-ops", "scalar-atomics", "sdwa", "vop3p"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "fold_hazard": None,
         "twin_of": None,
     },
     "gfx940": {
@@ -985,6 +1009,7 @@ PROCESSORS = {
         "backend_features": ["architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f64", "cvt-norm-insts", "dpp-64bit", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-buffer-global-fadd-f64-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "kernarg-preload", "packed-fp32-ops", "scalar-atomics", "sdwa", "vop3p"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "fold_hazard": None,
         "twin_of": None,
     },
     "gfx941": {
@@ -1023,6 +1048,7 @@ PROCESSORS = {
         "backend_features": ["architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f64", "cvt-norm-insts", "dpp-64bit", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-buffer-global-fadd-f64-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "kernarg-preload", "packed-fp32-ops", "scalar-atomics", "sdwa", "vop3p"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "fold_hazard": None,
         "twin_of": None,
     },
     "gfx942": {
@@ -1061,6 +1087,7 @@ PROCESSORS = {
         "backend_features": ["architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f64", "cvt-norm-insts", "dpp-64bit", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-buffer-global-fadd-f64-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "kernarg-preload", "packed-fp32-ops", "scalar-atomics", "sdwa", "vop3p"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "fold_hazard": None,
         "twin_of": None,
     },
     "gfx950": {
@@ -1098,7 +1125,8 @@ PROCESSORS = {
         "features": ["16-bit-insts", "ashr-pk-insts", "atomic-buffer-global-pk-add-f16-insts", "atomic-buffer-pk-add-bf16-inst", "atomic-ds-pk-add-16-insts", "atomic-fadd-rtn-insts", "atomic-flat-pk-add-16-insts", "atomic-fmin-fmax-global-f64", "atomic-global-pk-add-bf16-inst", "bf8-cvt-scale-insts", "bitop3-insts", "ci-insts", "cube-insts", "cvt-pknorm-vop2-insts", "dl-insts", "dot1-insts", "dot10-insts", "dot12-insts", "dot13-insts", "dot2-insts", "dot3-insts", "dot4-insts", "dot5-insts", "dot6-insts", "dot7-insts", "dpp", "f16bf16-to-fp6bf6-cvt-scale-insts", "f32-to-f16bf16-cvt-sr-insts", "flat-global-insts", "fp4-cvt-scale-insts", "fp6bf6-cvt-scale-insts", "fp8-conversion-insts", "fp8-cvt-scale-insts", "fp8-insts", "gfx8-insts", "gfx9-insts", "gfx90a-insts", "gfx940-insts", "gfx950-insts", "gws", "lerp-inst", "mai-insts", "mqsad-insts", "mqsad-pk-insts", "msad-insts", "permlane16-swap", "permlane32-swap", "prng-inst", "qsad-insts", "s-memrealtime", "s-memtime-inst", "sad-insts", "vmem-to-lds-load-insts", "wavefrontsize64"],
         "backend_features": ["architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f64", "cvt-norm-insts", "dpp-64bit", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-buffer-global-fadd-f64-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "kernarg-preload", "packed-fp32-ops", "scalar-atomics", "sdwa", "vop3p"],
         "no_fold_reason": "gfx9-4-generic waits as long as gfx942 after an MFMA, and this GPU needs longer",
-        "no_fold_source": "checkMAIVALUHazards in LLVM's GCNHazardRecognizer.cpp",
+        "no_fold_source": "checkMAIVALUHazards and checkMAIHazards90A in LLVM's GCNHazardRecognizer.cpp",
+        "fold_hazard": None,
         "twin_of": None,
     },
     "gfx10-1-generic": {
@@ -1137,6 +1165,7 @@ PROCESSORS = {
         "backend_features": ["atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "cvt-norm-insts", "dpp8", "flat-address-space", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "scalar-atomics", "sdwa", "vop3p"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "fold_hazard": None,
         "twin_of": None,
     },
     "gfx1010": {
@@ -1175,6 +1204,7 @@ PROCESSORS = {
         "backend_features": ["atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "cvt-norm-insts", "dpp8", "flat-address-space", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "scalar-atomics", "sdwa", "vop3p"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "fold_hazard": None,
         "twin_of": None,
     },
     "gfx1011": {
@@ -1213,6 +1243,7 @@ PROCESSORS = {
         "backend_features": ["atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "cvt-norm-insts", "dpp8", "flat-address-space", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "scalar-atomics", "sdwa", "vop3p"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "fold_hazard": None,
         "twin_of": None,
     },
     "gfx1012": {
@@ -1251,6 +1282,7 @@ PROCESSORS = {
         "backend_features": ["atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "cvt-norm-insts", "dpp8", "flat-address-space", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "scalar-atomics", "sdwa", "vop3p"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "fold_hazard": None,
         "twin_of": "gfx1011",
     },
     "gfx1013": {
@@ -1289,6 +1321,7 @@ PROCESSORS = {
         "backend_features": ["atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "cvt-norm-insts", "dpp8", "flat-address-space", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "gfx10_a-encoding", "scalar-atomics", "sdwa", "vop3p"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "fold_hazard": None,
         "twin_of": None,
     },
     "gfx10-3-generic": {
@@ -1327,6 +1360,7 @@ PROCESSORS = {
         "backend_features": ["atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "cvt-norm-insts", "dpp8", "flat-address-space", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "gfx10_a-encoding", "gfx10_b-encoding", "sdwa", "vop3p"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "fold_hazard": None,
         "twin_of": None,
     },
     "gfx1030": {
@@ -1365,6 +1399,7 @@ PROCESSORS = {
         "backend_features": ["atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "cvt-norm-insts", "dpp8", "flat-address-space", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "gfx10_a-encoding", "gfx10_b-encoding", "sdwa", "vop3p"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "fold_hazard": None,
         "twin_of": None,
     },
     "gfx1031": {
@@ -1403,6 +1438,7 @@ PROCESSORS = {
         "backend_features": ["atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "cvt-norm-insts", "dpp8", "flat-address-space", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "gfx10_a-encoding", "gfx10_b-encoding", "sdwa", "vop3p"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "fold_hazard": None,
         "twin_of": "gfx1030",
     },
     "gfx1032": {
@@ -1441,6 +1477,7 @@ PROCESSORS = {
         "backend_features": ["atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "cvt-norm-insts", "dpp8", "flat-address-space", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "gfx10_a-encoding", "gfx10_b-encoding", "sdwa", "vop3p"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "fold_hazard": None,
         "twin_of": "gfx1030",
     },
     "gfx1033": {
@@ -1479,6 +1516,7 @@ PROCESSORS = {
         "backend_features": ["atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "cvt-norm-insts", "dpp8", "flat-address-space", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "gfx10_a-encoding", "gfx10_b-encoding", "sdwa", "vop3p"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "fold_hazard": None,
         "twin_of": "gfx1030",
     },
     "gfx1034": {
@@ -1517,6 +1555,7 @@ PROCESSORS = {
         "backend_features": ["atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "cvt-norm-insts", "dpp8", "flat-address-space", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "gfx10_a-encoding", "gfx10_b-encoding", "sdwa", "vop3p"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "fold_hazard": None,
         "twin_of": "gfx1030",
     },
     "gfx1035": {
@@ -1555,6 +1594,7 @@ PROCESSORS = {
         "backend_features": ["atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "cvt-norm-insts", "dpp8", "flat-address-space", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "gfx10_a-encoding", "gfx10_b-encoding", "sdwa", "vop3p"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "fold_hazard": None,
         "twin_of": "gfx1030",
     },
     "gfx1036": {
@@ -1593,6 +1633,7 @@ PROCESSORS = {
         "backend_features": ["atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "cvt-norm-insts", "dpp8", "flat-address-space", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "gfx10_a-encoding", "gfx10_b-encoding", "sdwa", "vop3p"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "fold_hazard": None,
         "twin_of": "gfx1030",
     },
     "gfx11-generic": {
@@ -1631,6 +1672,7 @@ PROCESSORS = {
         "backend_features": ["architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f32", "cvt-norm-insts", "dpp8", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "gfx10_a-encoding", "gfx10_b-encoding", "true16", "vop3p", "vopd"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "fold_hazard": None,
         "twin_of": None,
     },
     "gfx1100": {
@@ -1669,6 +1711,7 @@ PROCESSORS = {
         "backend_features": ["1536-physical-vgprs", "architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f32", "cvt-norm-insts", "dpp8", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "gfx10_a-encoding", "gfx10_b-encoding", "true16", "vop3p", "vopd"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "fold_hazard": None,
         "twin_of": None,
     },
     "gfx1101": {
@@ -1707,6 +1750,7 @@ PROCESSORS = {
         "backend_features": ["1536-physical-vgprs", "architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f32", "cvt-norm-insts", "dpp8", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "gfx10_a-encoding", "gfx10_b-encoding", "true16", "vop3p", "vopd"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "fold_hazard": None,
         "twin_of": None,
     },
     "gfx1102": {
@@ -1745,6 +1789,7 @@ PROCESSORS = {
         "backend_features": ["architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f32", "cvt-norm-insts", "dpp8", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "gfx10_a-encoding", "gfx10_b-encoding", "true16", "vop3p", "vopd"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "fold_hazard": None,
         "twin_of": None,
     },
     "gfx1103": {
@@ -1783,6 +1828,7 @@ PROCESSORS = {
         "backend_features": ["architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f32", "cvt-norm-insts", "dpp8", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "gfx10_a-encoding", "gfx10_b-encoding", "true16", "vop3p", "vopd"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "fold_hazard": None,
         "twin_of": None,
     },
     "gfx1150": {
@@ -1821,6 +1867,7 @@ PROCESSORS = {
         "backend_features": ["architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f32", "cvt-norm-insts", "dpp-src1-sgpr", "dpp8", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "gfx10_a-encoding", "gfx10_b-encoding", "salu-float", "true16", "vop3p", "vopd"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "fold_hazard": "point-sample",
         "twin_of": None,
     },
     "gfx1151": {
@@ -1859,6 +1906,7 @@ PROCESSORS = {
         "backend_features": ["1536-physical-vgprs", "architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f32", "cvt-norm-insts", "dpp-src1-sgpr", "dpp8", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "gfx10_a-encoding", "gfx10_b-encoding", "salu-float", "true16", "vop3p", "vopd"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "fold_hazard": "point-sample",
         "twin_of": None,
     },
     "gfx1152": {
@@ -1897,6 +1945,7 @@ PROCESSORS = {
         "backend_features": ["architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f32", "cvt-norm-insts", "dpp-src1-sgpr", "dpp8", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "gfx10_a-encoding", "gfx10_b-encoding", "salu-float", "true16", "vop3p", "vopd"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "fold_hazard": "point-sample",
         "twin_of": "gfx1150",
     },
     "gfx1153": {
@@ -1935,6 +1984,7 @@ PROCESSORS = {
         "backend_features": ["architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f32", "cvt-norm-insts", "dpp-src1-sgpr", "dpp8", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "gfx10_a-encoding", "gfx10_b-encoding", "salu-float", "true16", "vop3p", "vopd"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "fold_hazard": None,
         "twin_of": None,
     },
     "gfx1154": {
@@ -1973,6 +2023,7 @@ PROCESSORS = {
         "backend_features": ["architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f32", "cvt-norm-insts", "dpp-src1-sgpr", "dpp8", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "gfx10_a-encoding", "gfx10_b-encoding", "salu-float", "true16", "vop3p", "vopd"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "fold_hazard": None,
         "twin_of": "gfx1153",
     },
     "gfx11-7-generic": {
@@ -2011,6 +2062,7 @@ PROCESSORS = {
         "backend_features": ["architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f32", "cvt-norm-insts", "dpp-src1-sgpr", "dpp8", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "gfx10_a-encoding", "gfx10_b-encoding", "gfx11-7-insts", "salu-float", "true16", "vop3p", "vopd"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "fold_hazard": None,
         "twin_of": None,
     },
     "gfx1170": {
@@ -2049,6 +2101,7 @@ PROCESSORS = {
         "backend_features": ["architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f32", "cvt-norm-insts", "dpp-src1-sgpr", "dpp8", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "gfx10_a-encoding", "gfx10_b-encoding", "gfx11-7-insts", "salu-float", "true16", "vop3p", "vopd"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "fold_hazard": None,
         "twin_of": None,
     },
     "gfx1171": {
@@ -2087,6 +2140,7 @@ PROCESSORS = {
         "backend_features": ["architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f32", "cvt-norm-insts", "dpp-src1-sgpr", "dpp8", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "gfx10_a-encoding", "gfx10_b-encoding", "gfx11-7-insts", "salu-float", "true16", "vop3p", "vopd"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "fold_hazard": None,
         "twin_of": "gfx1170",
     },
     "gfx1172": {
@@ -2125,6 +2179,7 @@ PROCESSORS = {
         "backend_features": ["architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f32", "cvt-norm-insts", "dpp-src1-sgpr", "dpp8", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "gds", "gfx10_a-encoding", "gfx10_b-encoding", "gfx11-7-insts", "salu-float", "true16", "vop3p", "vopd"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "fold_hazard": None,
         "twin_of": "gfx1170",
     },
     "gfx12-generic": {
@@ -2163,6 +2218,7 @@ PROCESSORS = {
         "backend_features": ["1536-physical-vgprs", "architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f32", "bvh-dual-bvh-8-insts", "cvt-norm-insts", "dpp-src1-sgpr", "dpp8", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "gfx10_a-encoding", "gfx10_b-encoding", "salu-float", "true16", "vop3p", "vopd"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "fold_hazard": None,
         "twin_of": None,
     },
     "gfx1200": {
@@ -2201,6 +2257,7 @@ PROCESSORS = {
         "backend_features": ["1536-physical-vgprs", "architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f32", "bvh-dual-bvh-8-insts", "cvt-norm-insts", "dpp-src1-sgpr", "dpp8", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "gfx10_a-encoding", "gfx10_b-encoding", "salu-float", "true16", "vop3p", "vopd"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "fold_hazard": None,
         "twin_of": None,
     },
     "gfx1201": {
@@ -2239,6 +2296,7 @@ PROCESSORS = {
         "backend_features": ["1536-physical-vgprs", "architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f32", "bvh-dual-bvh-8-insts", "cvt-norm-insts", "dpp-src1-sgpr", "dpp8", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "gfx10_a-encoding", "gfx10_b-encoding", "salu-float", "true16", "vop3p", "vopd"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "fold_hazard": None,
         "twin_of": "gfx1200",
     },
     "gfx12-5-generic": {
@@ -2277,6 +2335,7 @@ PROCESSORS = {
         "backend_features": ["architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "dpp-src1-sgpr", "dpp8", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-buffer-global-fadd-f64-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "gfx10_a-encoding", "gfx10_b-encoding", "kernarg-preload", "packed-fp32-ops", "salu-float", "true16", "vop3p", "vopd"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "fold_hazard": None,
         "twin_of": None,
     },
     "gfx1250": {
@@ -2313,8 +2372,9 @@ PROCESSORS = {
         "lds_granule": 2048,
         "features": ["16-bit-insts", "add-min-max-insts", "ashr-pk-insts", "asynccnt", "atomic-buffer-global-pk-add-f16-insts", "atomic-buffer-pk-add-bf16-inst", "atomic-ds-pk-add-16-insts", "atomic-fadd-rtn-insts", "atomic-flat-pk-add-16-insts", "atomic-fmin-fmax-global-f32", "atomic-fmin-fmax-global-f64", "atomic-global-pk-add-bf16-inst", "bf16-cvt-insts", "bf16-pk-insts", "bf16-trans-insts", "bitop3-insts", "ci-insts", "clusters", "cube-insts", "cvt-pknorm-vop2-insts", "dl-insts", "dot7-insts", "dot8-insts", "dpp", "flat-global-insts", "fp8-conversion-insts", "fp8e5m3-insts", "gfx10-3-insts", "gfx10-insts", "gfx11-insts", "gfx12-insts", "gfx1250-insts", "gfx8-insts", "gfx9-insts", "lerp-inst", "mcast-load-insts", "mqsad-insts", "mqsad-pk-insts", "msad-insts", "permlane16-swap", "pk-add-min-max-insts", "prng-inst", "qsad-insts", "s-wakeup-barrier-inst", "sad-insts", "setprio-inc-wg-inst", "swmmac-gfx1200-insts", "swmmac-gfx1250-insts", "tanh-insts", "tensor-cvt-lut-insts", "transpose-load-f4f6-insts", "vmem-pref-insts", "wavefrontsize32"],
         "backend_features": ["architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "cvt-norm-insts", "dpp-src1-sgpr", "dpp8", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-buffer-global-fadd-f64-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "gfx10_a-encoding", "gfx10_b-encoding", "kernarg-preload", "packed-fp32-ops", "salu-float", "true16", "vop3p", "vopd"],
-        "no_fold_reason": None,
-        "no_fold_source": None,
+        "no_fold_reason": "with clang 24, gfx12-5-generic lacks the waits that this GPU needs when xnack is on",
+        "no_fold_source": "the s_wait_xcnt in the code of clang 24 only, which is in development",
+        "fold_hazard": None,
         "twin_of": None,
     },
     "gfx1250-strict": {
@@ -2349,10 +2409,11 @@ PROCESSORS = {
         "vgpr_granule": 16,
         "vgpr_block": 16,
         "lds_granule": 2048,
-        "features": ["16-bit-insts", "add-min-max-insts", "ashr-pk-insts", "asynccnt", "atomic-buffer-global-pk-add-f16-insts", "atomic-buffer-pk-add-bf16-inst", "atomic-ds-pk-add-16-insts", "atomic-fadd-rtn-insts", "atomic-flat-pk-add-16-insts", "atomic-fmin-fmax-global-f32", "atomic-fmin-fmax-global-f64", "atomic-global-pk-add-bf16-inst", "bf16-cvt-insts", "bf16-pk-insts", "bf16-trans-insts", "bitop3-insts", "ci-insts", "clusters", "cube-insts", "cvt-pknorm-vop2-insts", "dl-insts", "dot7-insts", "dot8-insts", "dpp", "flat-global-insts", "fp8-conversion-insts", "fp8e5m3-insts", "gfx10-3-insts", "gfx10-insts", "gfx11-insts", "gfx12-insts", "gfx1250-insts", "gfx8-insts", "gfx9-insts", "lerp-inst", "mcast-load-insts", "mqsad-insts", "mqsad-pk-insts", "msad-insts", "permlane16-swap", "pk-add-min-max-insts", "prng-inst", "qsad-insts", "s-wakeup-barrier-inst", "sad-insts", "setprio-inc-wg-inst", "swmmac-gfx1200-insts", "swmmac-gfx1250-insts", "tanh-insts", "tensor-cvt-lut-insts", "transpose-load-f4f6-insts", "vmem-pref-insts", "wavefrontsize32"],
+        "features": ["16-bit-insts", "add-min-max-insts", "ashr-pk-insts", "asynccnt", "atomic-buffer-global-pk-add-f16-insts", "atomic-buffer-pk-add-bf16-inst", "atomic-ds-pk-add-16-insts", "atomic-fadd-rtn-insts", "atomic-flat-pk-add-16-insts", "atomic-fmin-fmax-global-f32", "atomic-fmin-fmax-global-f64", "atomic-global-pk-add-bf16-inst", "bf16-cvt-insts", "bf16-pk-insts", "bf16-trans-insts", "bitop3-insts", "ci-insts", "clusters", "cube-insts", "cvt-pknorm-vop2-insts", "dl-insts", "dot7-insts", "dot8-insts", "dpp", "flat-global-insts", "fp8-conversion-insts", "gfx10-3-insts", "gfx10-insts", "gfx11-insts", "gfx12-insts", "gfx1250-insts", "gfx8-insts", "gfx9-insts", "lerp-inst", "mcast-load-insts", "mqsad-insts", "mqsad-pk-insts", "msad-insts", "permlane16-swap", "pk-add-min-max-insts", "prng-inst", "qsad-insts", "s-wakeup-barrier-inst", "sad-insts", "setprio-inc-wg-inst", "swmmac-gfx1200-insts", "swmmac-gfx1250-insts", "tanh-insts", "tensor-cvt-lut-insts", "transpose-load-f4f6-insts", "vmem-pref-insts", "wavefrontsize32"],
         "backend_features": ["architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "cvt-norm-insts", "dpp-src1-sgpr", "dpp8", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-buffer-global-fadd-f64-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "gfx10_a-encoding", "gfx10_b-encoding", "kernarg-preload", "packed-fp32-ops", "salu-float", "true16", "vop3p", "vopd"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "fold_hazard": None,
         "twin_of": None,
     },
     "gfx1251": {
@@ -2389,8 +2450,9 @@ PROCESSORS = {
         "lds_granule": 2048,
         "features": ["16-bit-insts", "add-min-max-insts", "ashr-pk-insts", "asynccnt", "atomic-buffer-global-pk-add-f16-insts", "atomic-buffer-pk-add-bf16-inst", "atomic-ds-pk-add-16-insts", "atomic-fadd-rtn-insts", "atomic-flat-pk-add-16-insts", "atomic-fmin-fmax-global-f32", "atomic-fmin-fmax-global-f64", "atomic-global-pk-add-bf16-inst", "bf16-cvt-insts", "bf16-pk-insts", "bf16-trans-insts", "bitop3-insts", "ci-insts", "clusters", "cube-insts", "cvt-pknorm-vop2-insts", "dl-insts", "dot7-insts", "dot8-insts", "dpp", "flat-global-insts", "fp8-conversion-insts", "fp8e5m3-insts", "gfx10-3-insts", "gfx10-insts", "gfx11-insts", "gfx12-insts", "gfx1250-insts", "gfx1251-gemm-insts", "gfx8-insts", "gfx9-insts", "lerp-inst", "mcast-load-insts", "mqsad-insts", "mqsad-pk-insts", "msad-insts", "permlane16-swap", "pk-add-min-max-insts", "prng-inst", "qsad-insts", "s-wakeup-barrier-inst", "sad-insts", "setprio-inc-wg-inst", "swmmac-gfx1200-insts", "swmmac-gfx1250-insts", "tanh-insts", "tensor-cvt-lut-insts", "transpose-load-f4f6-insts", "vmem-pref-insts", "wavefrontsize32"],
         "backend_features": ["architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "cvt-norm-insts", "dpp-64bit", "dpp-src1-sgpr", "dpp8", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-buffer-global-fadd-f64-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "gfx10_a-encoding", "gfx10_b-encoding", "kernarg-preload", "packed-fp32-ops", "packed-fp64-ops", "packed-u64-ops", "salu-float", "true16", "vop3p", "vopd"],
-        "no_fold_reason": None,
-        "no_fold_source": None,
+        "no_fold_reason": "with clang 24, gfx12-5-generic lacks the waits that this GPU needs when xnack is on",
+        "no_fold_source": "the s_wait_xcnt in the code of clang 24 only, which is in development",
+        "fold_hazard": None,
         "twin_of": None,
     },
     "gfx13-generic": {
@@ -2429,6 +2491,7 @@ PROCESSORS = {
         "backend_features": ["1536-physical-vgprs", "architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "cvt-norm-insts", "dpp-src1-sgpr", "dpp8", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "gfx10_a-encoding", "gfx10_b-encoding", "gfx13-insts", "salu-float", "true16", "vop3p", "vopd"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "fold_hazard": None,
         "twin_of": None,
     },
     "gfx1310": {
@@ -2467,6 +2530,7 @@ PROCESSORS = {
         "backend_features": ["1536-physical-vgprs", "architected-flat-scratch", "atomic-fadd-no-rtn-insts", "atomic-fmin-fmax-flat-f32", "atomic-fmin-fmax-flat-f64", "cvt-norm-insts", "dpp-src1-sgpr", "dpp8", "flat-address-space", "flat-atomic-fadd-f32-inst", "flat-scratch-insts", "fma-mix-insts", "fp64", "gfx10_a-encoding", "gfx10_b-encoding", "gfx13-insts", "salu-float", "true16", "vop3p", "vopd"],
         "no_fold_reason": None,
         "no_fold_source": None,
+        "fold_hazard": None,
         "twin_of": None,
     },
 }

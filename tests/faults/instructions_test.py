@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from amdgpu_targets import processor
+from amdgpu_targets import processor, processors
 from amdgpu_targets._build import check_instructions
 from amdgpu_targets._formats.code_object import CodeObject
 from amdgpu_targets._formats.instructions import first_words, stretches
@@ -17,8 +17,9 @@ from tests.support import LLVM_RELEASES, tool
 
 DATA = read_data("instructions.toml")
 ENCODINGS = {
-    gpu: entry | {"lengths": DATA["lengths"][entry["lengths"]]}
-    for gpu, entry in DATA["gpus"].items()
+    p.name: entry | {"lengths": DATA["lengths"][entry["lengths"]]}
+    for p in processors()
+    if (entry := DATA["gpus"].get(p.name) or DATA["hazards"].get(p.fold_hazard))
 }
 
 
@@ -115,6 +116,27 @@ def test_every_load_into_half_a_register_is_found(llvm):
     assert flagged(llvm, "gfx906", [*memory, "ds_read_b64 v[0:1], v2"]) == halves
 
 
+def test_every_sample_that_can_be_a_point_sample_is_found(llvm):
+    def image(name, data="v0", address="v[4:5]", dmask=1):
+        return f"image_{name} {data}, {address}, s[0:7], s[8:11] dmask:{dmask} dim:1D"
+
+    samples = [
+        image("sample", address="v4"),
+        image("sample", "v[0:3]", "v4", 15) + " glc slc dlc",
+        image("sample_l"),
+        image("sample_l", address="[v4, v9]"),
+        image("sample_lz", address="v4", dmask=8),
+    ]
+    others = [
+        image("sample_b"),
+        image("sample_c"),
+        image("sample_d", address="v[4:6]"),
+        image("gather4", "v[0:3]", "v4"),
+        "image_load v0, v4, s[0:7] dmask:1 dim:1D",
+    ]
+    assert flagged(llvm, "gfx1151", samples + others) == set(samples)
+
+
 # One of each format and length. X stands for a literal.
 FORMATS = """
 v_mov_b32 v0, v1; v_mov_b32 v0, X; v_add_f32 v0, X, v1; v_cmp_eq_u32 vcc, X, v1; v_mov_b32 v0, v255
@@ -129,21 +151,57 @@ s_setreg_imm32_b32 hwreg(1), X; s_setreg_b32 hwreg(1), s0; s_load_dword s0, s[0:
 ds_read_b32 v0, v1; flat_load_dword v0, v[0:1]; buffer_load_dword v0, off, s[0:3], 0
 tbuffer_load_format_x v0, off, s[0:3], 0; image_load v0, v1, s[0:7] dmask:1; exp mrt0 v0, v0, v0, v0
 """
+# From gfx10 on, the second word can ask for a third. D stands for each form of DPP.
+GFX11_FORMATS = """
+v_mov_b32 v0, v1; v_mov_b32 v0, X; v_cmp_eq_u32 vcc_lo, X, v1; v_mov_b32 v0, v255
+v_mov_b32 v0, v1 D; v_fmac_f32 v0, v1, v2; v_fmamk_f32 v0, v1, X, v2; v_fmaak_f32 v0, v1, v2, X
+v_fma_f32 v0, v255, v255, v255; v_fma_f32 v0, X, v2, v3; v_fma_f32 v0, v1, X, v3
+v_fma_f32 v0, v1, v2, X; v_fma_f32 v0, v1, v2, v3 D; v_fma_mix_f32 v0, v1, v2, v3 D
+v_dot4_u32_u8 v0, v1, v2, v3; v_dot4_u32_u8 v0, X, v2, v3; v_dot4_u32_u8 v0, v1, X, v3
+v_dot4_u32_u8 v0, v1, v2, X; v_interp_p10_f32 v0, v255, v255, v255; lds_direct_load v0
+v_dual_mul_f32 v0, v1, v2 :: v_dual_and_b32 v3, v4, v5
+v_dual_mov_b32 v0, X :: v_dual_mov_b32 v3, v4; v_dual_mov_b32 v0, v1 :: v_dual_mov_b32 v3, X
+v_dual_fmaak_f32 v0, v1, v2, X :: v_dual_mov_b32 v3, v4
+v_dual_fmamk_f32 v0, v1, X, v2 :: v_dual_mov_b32 v3, v4; s_setreg_imm32_b32 hwreg(1), X
+v_dual_mov_b32 v0, v1 :: v_dual_fmaak_f32 v3, v4, v5, X; s_setreg_b32 hwreg(1), s0
+v_dual_mov_b32 v0, v1 :: v_dual_fmamk_f32 v3, v4, X, v5; s_mov_b32 s0, s1; s_mov_b32 s0, X
+s_add_u32 s0, s1, s2; s_add_u32 s0, X, s1; s_add_u32 s0, s1, X; s_cmp_eq_u32 X, s0
+s_cmp_eq_u32 s0, X; s_movk_i32 s0, 0xffff; s_waitcnt 0xffff; s_load_b32 s0, s[0:1], 0xff
+ds_load_b32 v0, v255; global_load_b32 v240, v[2:3], off; buffer_load_b32 v0, off, s[0:3], 0
+exp mrt0 v0, v0, v0, v0; image_load v0, v1, s[0:7] dmask:1 dim:1D
+image_load v0, [v1, v5], s[0:7] dmask:1 dim:2D; v_fmac_f16 v0.l, v1.l, v2.l
+v_fmamk_f16 v0.l, v1.l, 0x1234, v2.l; v_fmaak_f16 v0.l, v1.l, v2.l, 0x1234
+v_max_f16 v0.l, v1.l, v2.l
+"""
+DPP = ("row_shl:1", "dpp8:[0,1,2,3,4,5,6,7]", "dpp8:[0,1,2,3,4,5,6,7] fi:1")
 AFFECTED = {
     "gfx906": ("global_load_short_d16_hi v0, v[2:3], off", "0xDC948000"),
     "gfx950": ("v_mfma_f64_16x16x4_f64 v[0:7], v[8:9], v[10:11], 0", "0xD3EE0000"),
+    "gfx1151": ("image_sample v0, v4, s[0:7], s[8:11] dmask:1 dim:1D", "0xF06C0100"),
 }
 
 
-def test_each_entry_is_tested_and_is_for_a_gpu_that_never_folds():
-    assert set(ENCODINGS) == set(AFFECTED)
-    assert all(processor(gpu).no_fold_reason for gpu in AFFECTED)
+def test_each_entry_is_tested():
+    assert {processor(gpu).fold_hazard or gpu for gpu in AFFECTED} == {
+        *DATA["gpus"],
+        *DATA["hazards"],
+    }
+    assert all(processor(gpu).no_fold_reason for gpu in DATA["gpus"])
+
+
+def formats(llvm, gpu, literal):
+    if gpu != "gfx1151":
+        return accepted(llvm, gpu, re.split("; |\n", FORMATS.strip().replace("X", literal)))
+    lines = re.split("; |\n", GFX11_FORMATS.strip().replace("X", literal))
+    lines = list({re.sub(" D$", f" {dpp}", line): None for line in lines for dpp in DPP})
+    # Clang 23 names the half of a register, and clang 22 does not.
+    return lines if llvm >= 23 else [line.replace(".l", "") for line in lines]
 
 
 @pytest.mark.parametrize("gpu", AFFECTED)
 def test_lengths_and_literals(llvm, gpu):
     instruction, literal = AFFECTED[gpu]
-    lines = accepted(llvm, gpu, re.split("; |\n", FORMATS.strip().replace("X", literal)))
+    lines = formats(llvm, gpu, literal)
     assert len(lines) >= 35
     for line, data in stretches(functions(llvm, gpu, [f"{line} / s_nop 3" for line in lines])):
         expected = {struct.unpack_from("<I", data)[0], 0xBF800003}

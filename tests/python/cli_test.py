@@ -26,7 +26,7 @@ COMMANDS = [
     ("args", "out"),
     [
         ("expand gfx1100 gfx90a", "gfx90a\ngfx11-generic"),
-        ("expand gfx11-generic --format cmake gfx90a", "gfx90a;gfx11-generic"),
+        ("expand gfx12-generic --format cmake gfx90a", "gfx90a;gfx12-generic"),
         ("expand gfx101X-dgpu --policy EXACT --format=comma", "gfx1010,gfx1011,gfx1012"),
         ("expand --offload-arch=fiji --format offload-arch", "--offload-arch=gfx803"),
         ("expand dcgpu-all --requires fp8-insts --requires xf32-insts", "gfx942"),
@@ -135,6 +135,17 @@ def test_a_folded_list_for_a_compiler_says_what_folding_can_change(cli, form):
 def test_a_list_says_where_a_gpu_would_load_code_that_is_wrong_for_it(cli, selection, is_noted):
     err = cli("expand", selection, "--format", "cmake").err
     assert ("gfx950 would load gfx9-4-generic" in err) == is_noted
+
+
+def test_a_fold_hazard_is_shown_where_the_gpu_folds(cli):
+    assert "gfx1151 must not fold if the code has an image sample: " in (
+        cli("expand", "gfx1151", "--explain").out
+    )
+    explained = json.loads(cli("expand", "gfx1151,gfx1100", "--explain", "--json").out)["explain"]
+    assert list(explained["gfx11-generic"]["hazards"]) == ["gfx1151"]
+    advice = "--exact gfx1150,gfx1151,gfx1152"
+    assert f"image sample, add {advice};" in cli("expand", "gfx115X-all", "--format=cmake").err
+    assert "image sample" not in cli("expand", "gfx115X-all", "--format=cmake", *advice.split()).err
 
 
 def test_info(cli):

@@ -155,7 +155,7 @@ def test_exact_gpus_never_fold(selection, exact, expected):
         ("6.4.43482-0f2d60242", ["gfx12-generic", "gfx1250"], 6),
         ("6.10", ["gfx12-generic", "gfx1250"], 6),
         ("7", ["gfx12-generic", "gfx1250"], 6),
-        ("", ["gfx12-generic", "gfx12-5-generic"], 6),
+        ("", ["gfx12-generic", "gfx1250"], 6),
     ],
 )
 def test_a_plan_holds_only_what_its_rocm_loads(rocm, expected, version):

@@ -64,11 +64,11 @@ def rocm_releases() -> str:
 def instructions() -> str:
     data = read_data("instructions.toml")
     facts = {
-        name: json.dumps(gpu | {"lengths": data["lengths"][gpu["lengths"]]})
-        for name, gpu in data["gpus"].items()
+        name: json.dumps(entry | {"lengths": data["lengths"][entry["lengths"]]})
+        for name, entry in (data["gpus"] | data["hazards"]).items()
     }
     return _file(
-        "For each GPU, its entry of instructions.toml as JSON, which only the build tool reads.",
+        "By GPU or hazard, its entry of instructions.toml as JSON, for the build tool.",
         "//...",
         {"ENCODINGS": facts},
     )

@@ -7,7 +7,7 @@ visibility("//...")
 
 _NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyz0123456789-_"
 _DEFAULTS = {"aliases": [], "by_name_only": False, "llvm_since": 0, "llvm_until": None, "replaced_by": None, "sramecc_since": 0, "twin_of": None}
-_NO_FOLD = ["no_fold_reason", "no_fold_source"]
+_NO_FOLD = ["no_fold_reason", "no_fold_source", "fold_hazard"]
 
 def _is_plain(name):
     """Names reach labels, C and command lines as they are."""

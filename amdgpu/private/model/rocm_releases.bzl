@@ -19,4 +19,8 @@ RELEASES = {
         "code_object_version": 6,
         "generics": ["gfx9-generic", "gfx9-4-generic", "gfx10-1-generic", "gfx10-3-generic", "gfx11-generic", "gfx12-generic"],
     },
+    "10.1": {
+        "code_object_version": 6,
+        "generics": ["gfx9-generic", "gfx9-4-generic", "gfx10-1-generic", "gfx10-3-generic", "gfx11-generic", "gfx12-generic", "gfx12-5-generic"],
+    },
 }

@@ -17,6 +17,7 @@ from .._planning.compiler import Compiler
 from .._planning.match import best_match, bundle_conflict, full_forms
 from .._planning.plan import POLICIES, Plan, plan
 from .._planning.selection import NONE
+from .._table.hazards import Hazard, hazards
 from .._table.listings import given_up
 from .._table.processor import Processor
 from .._table.rocm import rocm_release
@@ -54,6 +55,10 @@ def _explanation(result: Plan) -> dict[str, dict[str, object]]:
                 p.name: {"reason": p.no_fold_reason, "source": p.no_fold_source}
                 for p in _not_folding(gpus)
             },
+            "hazards": {
+                gpu: {"what": found.what, "reason": found.reason, "source": found.source}
+                for gpu, found in _hazards(name, gpus).items()
+            },
         }
         for name, gpus in result.serves.items()
     }
@@ -66,6 +71,11 @@ def _is_generic(selector: str) -> bool:
 
 def _not_folding(gpus: Iterable[str]) -> list[Processor]:
     return [p for p in map(processor, gpus) if p.no_fold_reason]
+
+
+def _hazards(code_object: str, gpus: Iterable[str]) -> dict[str, Hazard]:
+    folded = map(processor, gpus if _is_generic(code_object) else ())
+    return {p.name: hazards()[p.fold_hazard] for p in folded if p.fold_hazard}
 
 
 def _losses(code_object: str, gpus: list[str]) -> dict[str, list[str]]:
@@ -85,6 +95,11 @@ def _explain(result: Plan) -> list[str]:
             lines += [
                 f"  {p.name} {verdict}: {p.no_fold_reason}",
                 f"    source: {p.no_fold_source}",
+            ]
+        for gpu, found in _hazards(name, gpus).items():
+            lines += [
+                f"  {gpu} must not fold if the code has {found.what}: {found.reason}",
+                f"    source: {found.source}",
             ]
     return lines + [f"left out {gpu}: {reason}" for gpu, reason in result.skipped.items()]
 
@@ -110,6 +125,12 @@ def _advice_on_folds(result: Plan) -> Iterator[str]:
             "lacks its GPUs' macros, such as __gfx1100__, and some of their instructions. "
             "--policy exact gives each GPU its own code"
         )
+    at_risk: dict[str, dict[str, None]] = {}
+    for name in generics:
+        for gpu, found in _hazards(name, result.serves[name]).items():
+            at_risk.setdefault(found.what, {})[gpu] = None
+    for what, gpus in at_risk.items():
+        yield f"note: if the code has {what}, add --exact {','.join(gpus)}; --explain says why"
     for generic in dict.fromkeys(split_id(name)[0] for name in generics):
         for p in _not_folding(table().members(generic)):
             loaded = [best_match(form, result.code_objects) for form in full_forms(p.name)]

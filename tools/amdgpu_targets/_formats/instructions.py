@@ -37,12 +37,14 @@ def stretches(code: elf.Elf) -> Iterator[tuple[str | None, bytes]]:
 def first_words(data: bytes, lengths: list[dict[str, int]]) -> set[int]:
     """The first word of each instruction. Later words, such as literals, may look like any."""
     rows = [(row["mask"], row["value"], row["words"]) for row in lengths]
-    found: dict[int, int] = {}
-    left = 0
-    for (word,) in struct.iter_unpack("<I", data[: len(data) & ~3]):
-        if not left:
-            if word not in found:
-                found[word] = next((n for mask, value, n in rows if word & mask == value), 1)
-            left = found[word]
-        left -= 1
+    words = [word for (word,) in struct.iter_unpack("<I", data[: len(data) & ~3])] + [0]
+    # By first word, the rows that it leaves possible. Few also look at the second.
+    found: dict[int, list[tuple[int, int, int]]] = {}
+    at = 0
+    while at < len(words) - 1:
+        word = words[at]
+        if word not in found:
+            found[word] = [row for row in rows if word & row[0] == row[1] & 0xFFFFFFFF]
+        start = words[at + 1] << 32 | word
+        at += next((n for mask, value, n in found[word] if start & mask == value), 1)
     return set(found)

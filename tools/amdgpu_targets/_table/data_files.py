@@ -9,41 +9,41 @@ from typing import Any
 
 from .._errors import TargetError
 from .forms import Each, Section, misfits
-from .schema import NAME
+from .schema import FACTS, NAME
 
 _DATA = os.path.join(os.path.dirname(os.path.dirname(__file__)), "data")
 _LINE = re.compile(r"[ -~]+")
 _VERSION = re.compile(r"[12]?[0-9]\.[0-9]+")
+_LLVM = re.compile("[1-9][0-9]")
+_QUIRKS = {"silent_features": [NAME], "unreliable_waves": [NAME]}
+_CHANGE = Section({"why": _LINE, "processors": [str], "facts": dict})
+_ENCODINGS = {
+    "what": _LINE,
+    "lengths": NAME,
+    "harmless_with": [re.compile("(sramecc|xnack)[+-]")],
+    "affected": [dict],
+}
+_EXPLANATION = {"reason": _LINE, "source": _LINE, "features": [NAME], "kernels": [NAME]}
 
 _FORMS = {
     "families.toml": Section({"current": dict}, {"retired": Each(NAME, [NAME])}),
     "instructions.toml": Section(
         {
             "lengths": Each(NAME, [dict]),
-            "gpus": Each(
-                NAME,
-                Section(
-                    {
-                        "what": _LINE,
-                        "lengths": NAME,
-                        "harmless_with": [re.compile("(sramecc|xnack)[+-]")],
-                        "affected": [dict],
-                    }
-                ),
-            ),
+            "gpus": Each(NAME, Section(_ENCODINGS)),
+            "hazards": Each(NAME, Section(_ENCODINGS | _EXPLANATION)),
         }
     ),
     "llvm.toml": Section(
         {
             "mode_features": [NAME],
             "read_only_features": Each(NAME, _LINE),
-            "releases": Each(
-                re.compile("[1-9][0-9]"),
-                Section(
-                    {"silent_features": [NAME], "unreliable_waves": [NAME], "twins_audited": bool}
-                ),
+            "harmless_differences": Section(
+                {"member": Each(NAME, _LINE), "generic": Each(NAME, _LINE)}
             ),
-        }
+            "releases": Each(_LLVM, Section({**_QUIRKS, "twins_audited": bool})),
+        },
+        {"development": Each(_LLVM, Section({**_QUIRKS, "commit": NAME, "changes": [dict]}))},
     ),
     "offload.toml": Each(
         NAME,
@@ -94,14 +94,25 @@ def _instruction_faults(data: dict[str, Any]) -> Iterator[str]:
     for name, rows in data["lengths"].items():
         for row in rows:
             yield from misfits(row, length, f"lengths.{name}")
-    for name, gpu in data["gpus"].items():
-        if gpu["lengths"] not in data["lengths"]:
-            yield f"[gpus.{name}] refers to {gpu['lengths']}, which is not in [lengths]"
-        for row in gpu["affected"]:
-            yield from misfits(row, affected, f"gpus.{name}.affected")
+    for kind in ("gpus", "hazards"):
+        for name, entry in data[kind].items():
+            if entry["lengths"] not in data["lengths"]:
+                yield f"[{kind}.{name}] refers to {entry['lengths']}, which is not in [lengths]"
+            for row in entry["affected"]:
+                yield from misfits(row, affected, f"{kind}.{name}.affected")
+
+
+def _change_faults(development: dict[str, Any]) -> Iterator[str]:
+    for number, release in development.items():
+        path = f"development.{number}.changes"
+        for change in release["changes"]:
+            yield from misfits(change, _CHANGE, path)
+            yield from misfits(change["facts"], FACTS, f"{path}.facts")
 
 
 def _inconsistencies(name: str, data: dict[str, Any]) -> Iterator[str]:
+    if name == "llvm.toml":
+        yield from _change_faults(data.get("development", {}))
     if name in ("llvm.toml", "rocm.toml"):
         yield from _release_faults(data["releases"])
     elif name == "instructions.toml":

@@ -63,6 +63,8 @@ class Processor(NamedTuple):
     """Why this GPU gets its own code object although its generic lists it, or None."""
     no_fold_source: str | None
     """Where that is shown."""
+    fold_hazard: str | None
+    """For a GPU that folds, the kind of instruction that its generic gets wrong, or None."""
     twin_of: str | None
     """The first GPU that gets the same machine code as this one, or None.
 

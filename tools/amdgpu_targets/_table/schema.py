@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from .._errors import TargetError
-from .forms import describe, fits
+from .forms import Section, describe, fits
 from .processor import SETTINGS, Processor
 
 # Names are written into Starlark, CMake and C as they are, so they stay this plain.
@@ -17,7 +17,7 @@ _SETTING = re.compile("selectable|marked|none")
 # Key -> a type, a pattern for a string, or a list of either.
 _KEYS: dict[str, Any] = {
     **dict.fromkeys(("like", "generic", "replaced_by", "subarch", "major_subarch"), NAME),
-    "twin_of": NAME,
+    **dict.fromkeys(("twin_of", "fold_hazard"), NAME),
     **dict.fromkeys(SETTINGS, _SETTING),
     **{key: kind for key, kind in Processor.__annotations__.items() if kind in (int, bool)},
     "kind": re.compile("dgpu|igpu|dcgpu|generic"),
@@ -32,6 +32,8 @@ _KEYS: dict[str, Any] = {
     "isa_version": re.compile(r"[0-9]+\.[0-9]+\.[0-9]+"),
     "wave_sizes": [int],
 }
+# Some facts of a processor, as llvm.toml gives them for a release in development.
+FACTS = Section({}, {key: form for key, form in _KEYS.items() if key in Processor._fields})
 # Twins agree in these, and in every number but those that identify them.
 _TWIN_KEYS = ("generic", "features", "backend_features", "wave_sizes", "wgp_mode", *SETTINGS)
 _TWIN_PREFIXES = ("lds_", "sgpr_", "vgpr_", "agpr_", "max_")

@@ -21,6 +21,7 @@ _OWN_DEFAULTS: dict[str, Any] = {
     "subarch_aliases": (),
     "no_fold_reason": None,
     "no_fold_source": None,
+    "fold_hazard": None,
     "twin_of": None,
 }
 _OWN_REQUIRED = ("kind", "llvm_since", "isa_version", "elf_mach")
