@@ -1,24 +1,36 @@
 import json
+import os
 import tomllib
+from pathlib import Path
 
 import pytest
 
 from amdgpu_targets import Compiler
 from amdgpu_targets._audit.compare import audit
+from amdgpu_targets._audit.device_libs import DeviceLibs
 from amdgpu_targets._clang import Clang
 from amdgpu_targets._table.data_files import read_data
 from amdgpu_targets._table.table import Table, table
-from tests.support import LLVM_RELEASES, tool
+from tests.support import FULL, LLVM_RELEASES, tool
 
 
-def audit_edited(processors, *names):
+def audit_edited(processors, *names, libs=None):
     edited = Table(processors, {"current": {"all": {}}})
-    return audit(edited, Clang(tool("clang-23")), only=names)
+    return audit(edited, Clang(tool("clang-23")), only=names, libs=libs)
+
+
+def device_libs(rocm="toolchain"):
+    """The toolchain has its own, even on a machine with no ROCm."""
+    root = Path(tool("clang-22")).parents[1]
+    if rocm != "toolchain":
+        root = Path(os.environ["AMDGPU_TEST_PATH"], f"rocm-{rocm}")
+    return next(p for p in (root / "amdgcn/bitcode", root / "lib/amdgcn/bitcode") if p.is_dir())
 
 
 @pytest.mark.parametrize("llvm", LLVM_RELEASES)
 def test_the_table_agrees_with_clang(cli, llvm):
-    done = cli("audit", "--clang", tool(f"clang-{llvm}"), "--json")
+    libs = str(device_libs())
+    done = cli("audit", "--clang", tool(f"clang-{llvm}"), "--device-libs", libs, "--json")
     report = json.loads(done.out)
     assert report["disagreements"] == []
     assert (done.status, report["llvm"]) == (0, llvm)
@@ -27,9 +39,11 @@ def test_the_table_agrees_with_clang(cli, llvm):
 
 def test_it_catches_gfx1170_under_gfx11_generic():
     processors = read_data("processors.toml")
-    processors["gfx1170"]["generic"] = "gfx11-generic"
+    for name in ("gfx1170", "gfx1171", "gfx1172"):
+        processors[name]["generic"] = "gfx11-generic"
     found = [str(item) for item in audit_edited(processors, "gfx1170").disagreements]
     assert "gfx1170: generic: table gfx11-generic, compiler gfx11-7-generic" in found
+    assert found[-1].endswith("cannot compile the kernels of gfx11-generic")
 
 
 def test_it_catches_a_wrong_value_in_every_column():
@@ -70,6 +84,78 @@ def test_its_entries_for_new_processors_can_be_pasted():
     assert {item.name for item in report.disagreements} == set(names)
 
     processors |= tomllib.loads("\n".join(report.new_entries.values()))
-    assert audit_edited(processors, *names).disagreements == []
+    # All that is left is what a person has to word.
+    left = audit_edited(processors, *names).disagreements
+    assert {(item.name, item.table) for item in left} == {("gfx950", "has no no_fold_reason")}
     pasted = Table(processors, {"current": {"all": {}}}).processors
     assert all(pasted[name].features == table().processors[name].features for name in names)
+
+
+@pytest.mark.parametrize(
+    ("gpu", "text"),
+    [
+        ("gfx906", "in load_half_1_global, avoids global_load_short_d16_hi"),
+        ("gfx950", "in mfma_f64_16x16x4f64, wait states: 19, not"),
+    ],
+)
+def test_it_fails_without_the_reason_why_a_gpu_does_not_fold(gpu, text):
+    processors = read_data("processors.toml")
+    del processors[gpu]["no_fold_reason"], processors[gpu]["no_fold_source"]
+    found = {item.column: item.compiler for item in audit_edited(processors, gpu).disagreements}
+    assert text in found["fold's code"]
+
+
+def test_it_fails_without_a_fold_hazard():
+    processors = read_data("processors.toml")
+    del processors["gfx1151"]["fold_hazard"]
+    found = {d.column: d.compiler for d in audit_edited(processors, "gfx1151").disagreements}
+    assert "in overwritten_sample, waits for vmcnt: 3, not 2" in found["fold's code"]
+    assert found["fold's features"] == "point-sample-accel, which gfx11-generic lacks"
+
+
+def test_a_fold_hazard_explains_nothing_else():
+    processors = read_data("processors.toml")
+    del processors["gfx906"]["no_fold_reason"], processors["gfx906"]["no_fold_source"]
+    processors["gfx906"]["fold_hazard"] = "point-sample"
+    (found,) = audit_edited(processors, "gfx906").disagreements
+    assert "avoids global_load_short_d16_hi" in found.compiler
+
+
+def test_it_catches_a_feature_that_only_the_generic_has(monkeypatch):
+    data = read_data("llvm.toml")
+    del data["harmless_differences"]["generic"]["user-sgpr-init16-bug"]
+    monkeypatch.setattr("amdgpu_targets._audit.kinship.read_data", lambda _: data)
+    (found,) = audit_edited(read_data("processors.toml"), "gfx1102", "gfx1103").disagreements
+    assert (found.name, found.column) == ("gfx1103", "fold's features")
+    assert found.compiler == "no user-sgpr-init16-bug, which gfx11-generic has"
+
+
+def test_it_catches_false_twins():
+    processors = read_data("processors.toml")
+    false = {"gfx90c": "gfx900", "gfx1101": "gfx1100", "gfx1153": "gfx1150"}
+    for name, first in (false | {"gfx1154": "gfx1150"}).items():
+        processors[name]["twin_of"] = first
+    libs = DeviceLibs(Clang(tool("clang-23")), device_libs())
+    found = audit_edited(processors, *false, libs=libs).disagreements
+    assert [(item.name, item.column) for item in found] == [(name, "twin_of") for name in false]
+    assert found[0].compiler.startswith("other device library code (__ockl_fdot2, ")
+    assert found[1].compiler == "other features (user-sgpr-init16-bug); other bytes"
+    assert found[2].compiler == "other features (point-sample-accel); other bytes"
+
+
+@pytest.mark.parametrize("rocm", ["toolchain", "newest"] if FULL else ["toolchain"])
+def test_the_device_libraries_treat_twins_alike(rocm):
+    libs = DeviceLibs(Clang(tool("clang-23")), device_libs(rocm))
+    versions = {name: p.isa_version for name, p in table().processors.items()}
+    for p in table().current:
+        assert not p.twin_of or libs.telling_apart(p.isa_version, versions[p.twin_of]) == []
+    # A range of versions, a switch and a comparison.
+    assert "__ockl_dm_dealloc" in libs.telling_apart("9.0.10", "9.4.2")
+    assert "__ocml_acosh_f32" in libs.telling_apart("8.0.1", "8.0.3")
+    assert "__ockl_image_sample_1D" in libs.telling_apart("9.0.8", "9.0.10")
+
+
+def test_a_folder_without_device_libraries_is_refused(cli, tmp_path):
+    done = cli("audit", "--clang", tool("clang-23"), "--device-libs", str(tmp_path))
+    assert done.status == 2
+    assert f"{tmp_path} has no device libraries" in done.err

@@ -10,10 +10,12 @@ from .._table.data_files import read_data
 from .._table.offload import foreign_archs
 from .._table.processor import Processor
 from .._table.table import Table
+from .backend import backend_features
+from .device_libs import DeviceLibs
 from .entries import new_entry
+from .kinship import Kinship
 from .probes import FeatureNames, Probe, all_features, chosen_processor, without_waves
-
-_FEATURE_KEYS = ("features", "backend_features")
+from .release import FEATURE_KEYS, Release
 
 
 class Disagreement(NamedTuple):
@@ -31,32 +33,6 @@ class Report(NamedTuple):
     checked: list[str]
     disagreements: list[Disagreement]
     new_entries: dict[str, str]
-
-
-class _Release(NamedTuple):
-    """How a release differs from the table. One that is not audited counts as the one before."""
-
-    llvm: int
-    is_audited: bool
-    silent_features: list[str]
-    unreliable_waves: list[str]
-    twins_audited: bool
-
-    @classmethod
-    def of(cls, llvm: int) -> "_Release":
-        releases = read_data("llvm.toml")["releases"]
-        nearest = max(int(number) for number in releases if int(number) <= llvm)
-        return cls(llvm, nearest == llvm, **releases[str(nearest)])
-
-    def expected(self, p: Processor) -> dict[str, Any]:
-        facts = p._asdict()
-        for key in _FEATURE_KEYS:
-            facts[key] = without_waves(facts[key]).difference(self.silent_features)
-        if p.sramecc_since > self.llvm:
-            facts["sramecc"] = "marked"
-        if p.name in self.unreliable_waves:
-            del facts["max_waves_per_eu"]
-        return facts | {"aliases": frozenset(p.aliases)}
 
 
 def _differences(name: str, table: dict[str, Any], found: dict[str, Any]) -> Iterator[Disagreement]:
@@ -95,13 +71,13 @@ def _triple_facts(
     return facts
 
 
-def _feature_names(table: Table, clang: Clang, release: _Release) -> FeatureNames:
+def _feature_names(table: Table, clang: Clang, release: Release) -> FeatureNames:
     read_only = read_data("llvm.toml")["read_only_features"]
     front_end = all_features(clang).union(*(p.features for p in table.current))
     return FeatureNames(
         front_end=without_waves(front_end) - read_only.keys(),
         by_builtin={f: b for f, b in read_only.items() if f not in release.silent_features},
-        back_end=sorted({name for p in table.current for name in p.backend_features}),
+        back_end={name for p in table.current for name in p.backend_features},
     )
 
 
@@ -113,9 +89,30 @@ def _other_names(clang: Clang) -> Iterator[Disagreement]:
         yield Disagreement("nvidia", "names", [], unknown)
 
 
-def audit(table: Table, clang: Clang, only: Collection[str] | None = None) -> Report:
+def _fold_faults(member: Processor, generic: Processor, kin: Kinship) -> Iterator[Disagreement]:
+    for column, found in (
+        ("fold's features", list(kin.unexplained_features(member, generic))),
+        ("fold's code", list(kin.extra_care(member, generic))),
+    ):
+        if found:
+            yield Disagreement(member.name, column, "has no no_fold_reason", "; ".join(found))
+
+
+def _twin_faults(
+    twin: Processor, first: Processor, kin: Kinship, libs: DeviceLibs | None
+) -> Iterator[Disagreement]:
+    found = list(kin.twin_differences(twin, first))
+    if libs and (functions := libs.telling_apart(twin.isa_version, first.isa_version)):
+        found.append(f"other device library code ({', '.join(functions)})")
+    if found:
+        yield Disagreement(twin.name, "twin_of", first.name, "; ".join(found))
+
+
+def audit(
+    table: Table, clang: Clang, only: Collection[str] | None = None, libs: DeviceLibs | None = None
+) -> Report:
     """Audits every processor that the compiler has, or `only` some."""
-    release = _Release.of(clang.llvm)
+    release = Release.of(clang.llvm)
     feature_names = _feature_names(table, clang, release)
     has_subarchs = bool(clang.processors("amdgpu9-amd-amdhsa"))
 
@@ -123,19 +120,30 @@ def audit(table: Table, clang: Clang, only: Collection[str] | None = None) -> Re
         return chosen_processor(clang, f"--target={TRIPLE}", f"-mcpu={name}") or name
 
     def examine(name: str) -> dict[str, Any]:
-        facts = Probe(clang, name).facts(feature_names)
+        facts = Probe(clang, name).facts(feature_names, backend[name])
         facts["aliases"] = frozenset(alias for alias in primary if primary[alias] == name != alias)
         if has_subarchs:
             facts |= _triple_facts(clang, name, facts, table.processors.get(name))
         if not release.is_audited:
-            facts |= {key: facts[key].difference(release.silent_features) for key in _FEATURE_KEYS}
+            facts |= {key: facts[key].difference(release.silent_features) for key in FEATURE_KEYS}
         return facts
+
+    def sharing_faults(p: Processor) -> list[Disagreement]:
+        faults: list[Disagreement] = []
+        if p.generic in backend and not p.no_fold_reason:
+            faults += _fold_faults(p, table.processors[p.generic], kin)
+        if p.twin_of in backend and release.has_twins:
+            faults += _twin_faults(p, table.processors[p.twin_of], kin, libs)
+        return faults
 
     with ThreadPoolExecutor(cpu_count()) as pool:
         names = clang.processors()
         primary = dict(zip(names, pool.map(primary_name, names), strict=True))
         checked = [name for name in names if primary[name] == name and (not only or name in only)]
+        backend = backend_features(clang, [name for name in names if primary[name] == name])
+        kin = Kinship(clang, backend)
         found = dict(zip(checked, pool.map(examine, checked), strict=True))
+        sharing = list(pool.map(sharing_faults, (p for p in table.current if p.name in found)))
 
     report = Report(checked, list(_other_names(clang)), {})
     for p in table.processors.values():
@@ -154,4 +162,5 @@ def audit(table: Table, clang: Clang, only: Collection[str] | None = None) -> Re
             report.disagreements.append(Disagreement(name, "in this LLVM", "no entry", True))
             candidates = {p.name: release.expected(p) for p in table.current}
             report.new_entries[name] = new_entry(name, facts, clang.llvm, candidates)
+    report.disagreements.extend(fault for faults in sharing for fault in faults)
     return report

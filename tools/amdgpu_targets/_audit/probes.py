@@ -1,7 +1,7 @@
 """Gets a processor's facts out of clang, by compiling small programs for it."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -14,6 +14,7 @@ from .._table.processor import SETTINGS
 
 _ISA_SYMBOLS = ("number", "minor", "stepping")
 _ALL_SGPRS = 106  # s105 is the last that an instruction can name
+_SUBARCH_TRIPLES_SINCE = 24  # which warns that code generation will need them
 _BANKED_VGPRS = "1024-addressable-vgprs"
 
 
@@ -67,7 +68,7 @@ class FeatureNames(NamedTuple):
 
     front_end: Collection[str]
     by_builtin: Mapping[str, str]
-    back_end: Sequence[str]
+    back_end: Collection[str]
 
 
 class Probe:
@@ -76,9 +77,12 @@ class Probe:
     def __init__(self, clang: Clang, name: str) -> None:
         self.clang = clang
         self.name = name
+        self.triple = TRIPLE
+        if clang.llvm >= _SUBARCH_TRIPLES_SINCE:
+            self.triple = self._driver(name, "-print-effective-triple").text.strip()
 
-    def _cc1(self, language: str, source: str, *args: str) -> Result:
-        target = ("-triple", TRIPLE, "-target-cpu", self.name)
+    def cc1(self, language: str, source: str, *args: str) -> Result:
+        target = ("-triple", self.triple, "-target-cpu", self.name)
         version = ("-mllvm", "--amdhsa-code-object-version=6")
         return self.clang.run(
             "-cc1", *target, *version, *args, "-x", language, "-o", "-", "-", source=source
@@ -92,11 +96,10 @@ class Probe:
 
     def _c_with(self, features: Collection[str]) -> Result:
         args = (arg for name in features for arg in ("-target-feature", f"+{name}"))
-        return self._cc1("c", "void f(void) {}", "-emit-llvm", *args)
+        return self.cc1("c", "void f(void) {}", "-emit-llvm", *args)
 
-    def facts(self, names: FeatureNames) -> dict[str, Any]:
-        """Facts by their key in the table."""
-        backend = self._backend_features([*names.back_end, _BANKED_VGPRS])
+    def facts(self, names: FeatureNames, backend: frozenset[str]) -> dict[str, Any]:
+        """Facts by their key in the table. `backend` is all that the back end gives it."""
         facts = {
             **self._elf_facts(),
             **self._kernel_facts(),
@@ -104,15 +107,17 @@ class Probe:
             **self._limits(banked=_BANKED_VGPRS in backend),
             "isa_version": self._isa_version(),
             "features": self._features(names.front_end) | self._with_builtin(names.by_builtin),
-            "backend_features": frozenset(backend - {_BANKED_VGPRS}),
+            "backend_features": backend.intersection(names.back_end),
         }
         if self.clang.llvm >= ROUNDS_UP_SINCE:
-            units = 2 if facts["wgp_mode"] else 1
-            facts["lds_granule"] = self._lds_granule(facts["lds_bytes"] * units)
+            # One workgroup can address all of a unit's LDS, or half of it.
+            factors = (2, 1) if facts["wgp_mode"] else (1, 2)
+            granules = (self._lds_granule(facts["lds_bytes"] * factor) for factor in factors)
+            facts["lds_granule"] = next(filter(None, granules), 0)
         return facts
 
     def _elf_facts(self) -> dict[str, Any]:
-        result = self._cc1("ir", _kernel(), "-emit-obj")
+        result = self.cc1("ir", _kernel(), "-emit-obj")
         if not result.ok:
             raise TargetError(f"{self.clang.path} cannot compile for {self.name}: {result.errors}")
         mach, marks, version = split_flags(read_header(result.output).flags)
@@ -123,7 +128,7 @@ class Probe:
         return facts
 
     def _kernel_facts(self) -> dict[str, Any]:
-        assembly = self._cc1("ir", _kernel(), "-O1", "-S").text
+        assembly = self.cc1("ir", _kernel(), "-O1", "-S").text
         default = _number(r"\.wavefront_size: +(\d+)", assembly)
         others = (s for s in (32, 64) if s != default and self._c_with([f"wavefrontsize{s}"]).ok)
         return {
@@ -136,7 +141,7 @@ class Probe:
         """Finds the size and the step that explain how occupancy falls as VGPRs grow."""
         counts = range(25, 256, 8)
         source = "".join(_kernel(_clobber(f"v{n - 1}")).replace("@k", f"@k{n}") for n in counts)
-        assembly = self._cc1("ir", source, "-S").text
+        assembly = self.cc1("ir", source, "-S").text
         waves = _occupancies(assembly)
         fitting = (
             (total, granule)
@@ -149,19 +154,24 @@ class Probe:
 
     def _lds_granule(self, shared: int) -> int:
         """Finds the step at which one more byte of LDS costs a workgroup, of the `shared` bytes."""
-        edges = {g: [shared // n // g * g for n in (5, 7)] for g in range(256, 2049, 256)}
-        sizes = sorted({edge + more for pair in edges.values() for edge in pair for more in (0, 1)})
+        counts = (3, 5, 6, 7)
+        edges = {g: [shared // n // g * g for n in counts] for g in range(256, 2049, 256)}
+        sizes = sorted({edge + more for some in edges.values() for edge in some for more in (0, 1)})
         source = "".join(_with_lds(size).replace("@", f"@s{size}") for size in sizes)
-        waves = dict(zip(sizes, _occupancies(self._cc1("ir", source, "-S").text), strict=True))
-        return next(
-            (g for g, pair in edges.items() if all(waves[e] > waves[e + 1] for e in pair)), 0
-        )
+        waves = dict(zip(sizes, _occupancies(self.cc1("ir", source, "-S").text), strict=True))
+
+        def fits(step: int) -> bool:
+            for_each_group = {waves[e] / n for e, n in zip(edges[step], counts, strict=True)}
+            return len(for_each_group) == 1 and all(waves[e] > waves[e + 1] for e in edges[step])
+
+        # All edges of the true step may also be edges of a smaller one.
+        return max(filter(fits, edges), default=0)
 
     def _limits(self, banked: bool) -> dict[str, Any]:
         """Asks for too much, and reads the limit from the error."""
-        lds = self._cc1("ir", _with_lds(1 << 20), "-S")
-        sgprs = self._cc1("ir", _kernel(_clobber("s105")), "-S")
-        vgprs = self._cc1("ir", _kernel(_clobber("v255", "a255")), "-S").text
+        lds = self.cc1("ir", _with_lds(1 << 20), "-S")
+        sgprs = self.cc1("ir", _kernel(_clobber("s105")), "-S")
+        vgprs = self.cc1("ir", _kernel(_clobber("v255", "a255")), "-S").text
         limit = r"exceeds limit \((\d+)\)"
         return {
             "lds_bytes": _number(limit, lds.errors),
@@ -188,16 +198,4 @@ class Probe:
         source = "".join(
             f"#if __has_builtin({b})\n{name}\n#endif\n" for name, b in builtins.items()
         )
-        return set(self._cc1("c", source, "-E", "-P").text.split())
-
-    def _backend_features(self, names: Sequence[str]) -> set[str]:
-        """The inliner takes a function only into a caller that has all of its features."""
-        source = "declare void @mark(i32)\n"
-        for i, name in enumerate(names):
-            source += f'define void @f{i}() "target-features"="+{name}" {{\n'
-            source += f"call void @mark(i32 {i})\nret void\n}}\n"
-        source += _kernel("\n".join(f"call void @f{i}()" for i in range(len(names))))
-        result = self._cc1("ir", source, "-O1", "-emit-llvm")
-        inlined = re.findall(r"@mark\(i32 (\d+)", result.text.partition("@k(")[2])
-        unknown = re.findall(r"'\+(\S+)' is not a recognized feature", result.errors)
-        return {names[int(i)] for i in inlined} - set(unknown)
+        return set(self.cc1("c", source, "-E", "-P").text.split())

@@ -4,8 +4,10 @@ For a processor that the table lacks, it prints an entry to paste into processor
 """
 
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 from .._audit.compare import audit
+from .._audit.device_libs import DeviceLibs
 from .._clang import Clang
 from .._table.table import table
 from .answer import Answer
@@ -13,11 +15,18 @@ from .answer import Answer
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--clang", required=True, metavar="PATH", help="clang 19 or later")
+    parser.add_argument(
+        "--device-libs",
+        type=Path,
+        metavar="PATH",
+        help="the folder of ROCm's ockl.bc, to check that its libraries treat twins alike",
+    )
 
 
 def run(args: Namespace) -> Answer:
     clang = Clang(args.clang)
-    report = audit(table(), clang)
+    libs = DeviceLibs(clang, args.device_libs) if args.device_libs else None
+    report = audit(table(), clang, libs=libs)
     lines = [str(found) for found in report.disagreements]
     lines += [f"\n{entry}" for entry in report.new_entries.values()]
     data = {

@@ -1,0 +1,46 @@
+"""Finds the features that LLVM's back end gives each processor, which clang never prints."""
+
+import re
+from collections.abc import Sequence
+
+from .._clang import TRIPLE, Clang
+from .._errors import TargetError
+
+_CC1 = ("-cc1", "-triple", TRIPLE, "-x", "ir", "-o", "-", "-")
+_CALLER = re.compile(r'^define [^@]*@"?on\.([\w-]+)(.*?)^}', re.MULTILINE | re.DOTALL)
+
+
+def _feature_names(clang: Clang) -> list[str]:
+    listing = clang.run(*_CC1, "-S", "-target-feature", "+help").errors
+    names = re.findall(r"^  (\S+) +- ", listing.partition("Available features")[2], re.MULTILINE)
+    return [name for name in dict.fromkeys(names) if not name.startswith("wavefrontsize")]
+
+
+def _function(name: str, processor: str, features: str, body: str) -> str:
+    # One wave size for all, so that it never stands in the inliner's way.
+    features += ",+wavefrontsize64,-wavefrontsize32"
+    attributes = f'"target-cpu"="{processor}" "target-features"="{features.lstrip(",")}"'
+    return f"define {name}() {attributes} {{\n{body}ret void\n}}\n"
+
+
+def backend_features(clang: Clang, processors: Sequence[str]) -> dict[str, frozenset[str]]:
+    """The inliner takes a function only into a caller that has all of its features.
+
+    It ignores a few, such as support for xnack, and every processor seems to have those.
+    """
+    names = _feature_names(clang)
+    source = "declare void @mark(i32)\n"
+    for i, name in enumerate(names):
+        # In LLVM 19, the processor `generic` has GDS and GWS.
+        body = f"call void @mark(i32 {i})\n"
+        source += _function(f"internal void @f{i}", "generic", f"-gds,-gws,+{name}", body)
+    calls = "".join(f"call void @f{i}()\n" for i in range(len(names)))
+    source += "".join(_function(f'void @"on.{name}"', name, "", calls) for name in processors)
+    result = clang.run(*_CC1, "-O1", "-emit-llvm", source=source)
+    found = {
+        processor: frozenset(names[int(i)] for i in re.findall(r"@mark\(i32 (\d+)", body))
+        for processor, body in _CALLER.findall(result.text)
+    }
+    if unknown := [name for name in processors if not found.get(name)]:
+        raise TargetError(f"{clang.path} shows no features of {unknown[0]}: {result.errors}")
+    return found
