@@ -1,4 +1,4 @@
-"""What a module that was written for release 0.1.0 can name. tests/released has the rest."""
+"""What a module for release 0.1.0 or 0.2.0 can name. tests/released has the rest."""
 
 import runpy
 
@@ -6,6 +6,8 @@ from tests.integration.workspace import ROOT, families
 from tests.support import assert_built
 
 NAMES = runpy.run_path(str(ROOT / "tests/released/names.bzl"))
+ROCM_LIBRARIES = """headers runtime hipcub rocprim rocthrust rocwmma hipblas hipblaslt hipfft
+hiprand hiprtc hipsolver hipsparse hsa miopen rccl rocblas rocfft rocrand rocsolver rocsparse"""
 
 
 def test_every_tag_and_flag(ws, llvm):
@@ -44,13 +46,20 @@ amdgpu.family(name = "lab", members = ["gfx9-lab", "gfx90a-dcgpu"])
         families("lab"),
         "--@amdgpu_targets//:policy=generic",
         "--repo_env=AMDGPU_LLVM_PATH=/none",
+        "--@amdgpu_targets//:rocm=6.4",
+        "--@amdgpu_targets//:checks=off",
+        "--@amdgpu_targets//:copt=-Wall",
+        "--@amdgpu_targets//:cxxopt=-std=c++17",
+        "--@amdgpu_targets//:linkopt=-Wl,-O1",
+        "--@amdgpu_targets//:hip_runtime=@amdgpu_targets//amdgpu/runtime",
     )
     built = ws.outputs("//:kernels", *flags)
     assert_built(built, "kernels", ["gfx90a", "gfx9-4-generic"], ["number_lanes"])
 
 
 def test_every_label_is_visible(ws):
-    code_objects = NAMES["CODE_OBJECTS"]
+    strict = [f"gfx1250-strict{setting}" for setting in ("", "-sramecc+", "-sramecc-")]
+    code_objects = NAMES["CODE_OBJECTS"] + strict
     compiling = [*code_objects, "wave32", "wave64", *(f"has_{name}" for name in NAMES["FEATURES"])]
     ours = [
         *(":families", ":policy", "amdgpu:toolchain_type", "amdgpu/runtime:runtime"),
@@ -58,6 +67,10 @@ def test_every_label_is_visible(ws):
             f"amdgpu:{name}.bzl"
             for name in ("defs", "embed", "extensions", "target_map", "toolchain")
         ),
+        *(":rocm", ":checks", ":copt", ":cxxopt", ":linkopt", ":hip_runtime"),
+        *("amdgpu:hip.bzl", "amdgpu:providers.bzl", "tools:amdgpu-targets"),
+        *("amdgpu/selected:any", "amdgpu/compiling:device", "amdgpu/compiling:target"),
+        *(f"amdgpu/hip:{name}" for name in ROCM_LIBRARIES.split()),
         *("amdgpu/cmake:AmdgpuTargets.cmake", "amdgpu/cmake:target_map.cmake"),
         *(f"amdgpu/selected:{name}" for name in code_objects),
         *(f"amdgpu/compiling:{name}" for name in compiling),
@@ -72,7 +85,9 @@ def test_every_label_is_visible(ws):
 def test_every_symbol_can_be_loaded(ws):
     symbols = {
         "defs": "amdgpu_bundle amdgpu_coverage_test amdgpu_device_library amdgpu_library "
-        "AmdgpuSelectionInfo",
+        "AmdgpuSelectionInfo amdgpu_import amdgpu_load_test amdgpu_resource_test",
+        "hip": "hip_binary hip_library hip_test rocm_library",
+        "providers": "AmdgpuLibraryInfo AmdgpuSelectionInfo AmdgpuToolchainInfo",
         "embed": "amdgpu_cc_embed",
         "target_map": "AUDITED_LLVM FAMILIES PROCESSORS",
         "toolchain": "amdgpu_toolchain",

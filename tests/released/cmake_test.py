@@ -1,4 +1,4 @@
-"""The release's CMake function, from a copy of its two files."""
+"""The releases' CMake function, from a copy of its two files."""
 
 import shutil
 
@@ -14,6 +14,9 @@ from tests.support import run, tool
         ("TARGETS gfx1100 gfx942:xnack+ POLICY generic", "gfx9-4-generic:xnack+;gfx11-generic"),
         ("TARGETS gfx101X-dgpu POLICY generic", "gfx10-1-generic"),
         ('POLICY exact TARGETS "gfx1100;gfx90a"', "gfx90a;gfx1100"),
+        ("TARGETS gfx120X-all POLICY generic EXACT gfx1201", "gfx12-generic;gfx1201"),
+        ("TARGETS gfx1100 POLICY generic ROCM 6.2 CODE_OBJECT_VERSION version", "gfx1100 5"),
+        ("TARGETS none", ""),
     ],
 )
 def test_amdgpu_expand_targets(tmp_path, arguments, expanded):
@@ -22,6 +25,6 @@ def test_amdgpu_expand_targets(tmp_path, arguments, expanded):
     (tmp_path / "script").write_text(
         f'include("{tmp_path}/AmdgpuTargets.cmake")\n'
         f"amdgpu_expand_targets(result {arguments})\n"
-        'message(STATUS "${result}")\n'
+        'message(STATUS "${result} ${version}")\n'
     )
-    assert run(tool("cmake"), "-P", tmp_path / "script") == f"-- {expanded}\n"
+    assert run(tool("cmake"), "-P", tmp_path / "script")[2:].strip() == expanded

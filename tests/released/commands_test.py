@@ -1,4 +1,4 @@
-"""The release's commands, options, exit statuses and JSON keys."""
+"""The releases' commands, options, exit statuses and JSON keys."""
 
 import io
 import json
@@ -15,6 +15,8 @@ FILES = {
     "machines": DATA / "machines",
 }
 
+ANSWERS = [*recorded("commands.json").items(), *recorded("v0_2/commands.json").items()]
+
 # What gives a recorded answer now, after an upgrade step of CHANGELOG.md.
 UPGRADED = {"expand gfx950 --explain": "expand gfx9-4-generic --explain"}
 
@@ -24,6 +26,11 @@ case "$*" in *"-triple amdgcn-amd-amdhsa -target-cpu ?"*)
   echo "note: valid target CPU values are: gfx900" >&2; exit 1
 esac
 exec "{}" "$@"
+"""
+# It notes its arguments, and builds nothing.
+NOTING_BAZEL = """#!/bin/sh
+echo "$@" >> "{0}/words"
+printf '%s: {0}\\n' workspace execution_root output_base
 """
 
 
@@ -36,9 +43,7 @@ def command(cli, tmp_path):
     return lambda line: cli(*(word.format(**names) for word in line.split()))
 
 
-@pytest.mark.parametrize(
-    ("line", "old"), recorded("commands.json").items(), ids=list(recorded("commands.json"))
-)
+@pytest.mark.parametrize(("line", "old"), ANSWERS, ids=[line for line, _ in ANSWERS])
 def test_json_and_status(command, line, old):
     done = command(f"{UPGRADED.get(line, line)} --json")
     assert done.status == old["status"], done.err
@@ -55,6 +60,8 @@ def test_json_and_status(command, line, old):
         ("expand gfx90a --format offload-arch", "--offload-arch=gfx90a"),
         ("target-id gfx90a:xnack+:sramecc-", "gfx90a:sramecc-:xnack+"),
         ("inspect {code_object}", "gfx11-generic"),
+        ("expand gfx120X-all --exact gfx1201", "gfx12-generic\ngfx1201"),
+        ("expand gfx1100 --rocm 6.2", "gfx1100"),
     ],
 )
 def test_text_that_scripts_read(command, line, out):
@@ -91,6 +98,21 @@ def test_a_dash_is_standard_input(command, monkeypatch, line):
 def test_bad_input_is_status_2(command, line):
     done = command(line)
     assert (done.status, done.out, bool(done.err)) == (2, "", True)
+
+
+@pytest.mark.parametrize("shell", ["bash", "zsh", "fish"])
+def test_completion(command, shell):
+    done = command(f"completion {shell}")
+    assert (done.status, "amdgpu-targets" in done.out) == (0, True)
+
+
+def test_the_options_of_compile_commands(command, tmp_path):
+    bazel = tmp_path / "bazel"
+    bazel.write_text(NOTING_BAZEL.format(tmp_path))
+    bazel.chmod(0o755)
+    command(f"compile-commands gfx1100 //k/... --option=--config=x --bazel {bazel} --module gpu")
+    words = (tmp_path / "words").read_text()
+    assert [word for word in ("//k/...", "--config=x", "@gpu//") if word not in words] == []
 
 
 def test_the_bazel_targets_run(tmp_path):

@@ -1,4 +1,4 @@
-"""The release's Python names, signatures and fields."""
+"""The releases' Python names, signatures and fields."""
 
 import inspect
 import runpy
@@ -47,7 +47,12 @@ RESULTS = {
     ),
     "Plan": (
         lambda: amd.plan("dcgpu-all", compiler=amd.Compiler.from_release(19)),
-        {list: "selectors gpus code_objects", dict: "skipped serves causes", str: "warning"},
+        {
+            list: "selectors gpus code_objects",
+            dict: "skipped serves causes",
+            str: "warning",
+            int: "code_object_version",
+        },
     ),
     "Processor": (
         lambda: amd.processor("gfx942"),
@@ -56,7 +61,7 @@ RESULTS = {
             tuple: "aliases products subarch_aliases wave_sizes settings",
             int: "llvm_since elf_mach generic_version sramecc_since lds_bytes "
             "max_waves_per_eu sgpr_addressable sgpr_total sgpr_granule "
-            "vgpr_addressable agpr_addressable",
+            "vgpr_addressable agpr_addressable vgpr_total vgpr_granule vgpr_block lds_granule",
             object: "llvm_until replaced_by",
             bool: "by_name_only wgp_mode is_generic packed_fp16",
             frozenset: "features backend_features capabilities",
@@ -68,12 +73,7 @@ RESULTS = {
     ),
     "TargetID": (
         lambda: amd.TargetID.parse("amdgpu9.42-amd-amdhsa--gfx942:sramecc+:xnack-"),
-        {
-            str: "processor triple full_name",
-            bool: "sramecc xnack",
-            amd.Subarch: "subarch",
-            dict: "_settings",
-        },
+        {str: "processor triple full_name", bool: "sramecc xnack", amd.Subarch: "subarch"},
     ),
 }
 
@@ -107,6 +107,11 @@ def test_fields(name):
         assert [n for n in names.split() if not isinstance(getattr(result, n), kind)] == []
 
 
+def test_the_options_of_0_2():
+    assert amd.plan("gfx120X-all", exact="gfx1201").code_objects == ["gfx12-generic", "gfx1201"]
+    assert amd.plan("gfx1200", rocm="6.2").code_object_version == 5
+
+
 def test_bad_input_raises_a_value_error():
     with pytest.raises(amd.TargetError) as caught:
         amd.processor("gfx0")
@@ -114,5 +119,5 @@ def test_bad_input_raises_a_value_error():
 
 
 def test_the_tables_names():
-    assert set(NAMES["PROCESSORS"]) <= {p.name for p in amd.processors()}
+    assert {*NAMES["PROCESSORS"], "gfx1250-strict"} <= {p.name for p in amd.processors()}
     assert set(NAMES["FAMILIES"]) <= set(amd.families())

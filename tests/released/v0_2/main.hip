@@ -1,0 +1,3 @@
+#include "lab/scale.h"
+
+int main() { return factor() != 2; }
