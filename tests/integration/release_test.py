@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+import subprocess
 import sys
 import tarfile
 
@@ -41,6 +42,29 @@ def test_archive_override(ws, tmp_path):
             source["strip_prefix"].format(**fill) + "/tests/downstream/MODULE.bazel"
             in tar.getnames()
         )
+
+
+def test_release_notes(tmp_path):
+    clone = tmp_path / "clone"
+    run("git", "clone", "--quiet", ROOT, clone)
+    (clone / "MODULE.bazel").write_text('module(\n    version = "1.2.3",\n)\n')
+    commit = ["git", "-c", "user.name=test", "-c", "user.email=test", "commit", "-qam", "Release"]
+
+    def notes(tag, changelog):
+        (clone / "CHANGELOG.md").write_text(changelog)
+        run(*commit, "--allow-empty", cwd=clone)
+        command = [clone / "tools/release_notes.sh", tag, "https://example.com/v", tmp_path]
+        return subprocess.run(command, capture_output=True, text=True, check=False)
+
+    changelog = "## Unreleased\nlater\n## 1.2.3\n### Gains\nnew\n## 1.2.2\nold\n"
+    good = notes("v1.2.3", changelog).stdout
+    assert good.endswith('/v/amdgpu_targets-1.2.3.tar.gz"],\n)\n```\n### Gains\nnew\n')
+    assert 'urls = ["https://example.com/v/' in good
+    for done, cause in (
+        (notes("v1.2.2", changelog), "MODULE.bazel has another version"),
+        (notes("v1.2.3", "## Unreleased\nnew\n"), "CHANGELOG.md has no section 1.2.3"),
+    ):
+        assert (done.returncode, done.stdout, cause in done.stderr) == (1, "", True)
 
 
 def test_another_repo_name(ws):

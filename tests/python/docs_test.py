@@ -1,6 +1,7 @@
 """Runs the examples in the docs."""
 
 import doctest
+import os
 import re
 import shlex
 from pathlib import Path
@@ -38,7 +39,9 @@ def test_command_examples(cli, command, shown):
 @pytest.mark.parametrize("page", PAGES, ids=str)
 def test_links_between_pages_lead_somewhere(page):
     for target, anchor in re.findall(r"\]\(([\w/.-]+\.md)(?:#([\w-]+))?\)", PAGES[page]):
-        headings = re.findall(r"^#+ (.*)", PAGES[page.parent / target], re.MULTILINE)
+        headings = re.findall(
+            r"^#+ (.*)", PAGES[Path(os.path.normpath(page.parent / target))], re.MULTILINE
+        )
         assert not anchor or anchor in [
             re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings
         ]

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from amdgpu_targets import TargetError
@@ -33,6 +35,11 @@ def test_it_restores_missing_and_broken_files(root):
     (root / "docs/gpus.md").write_bytes(b"\xff<<<<<<<")
     assert regen.main(["--root", str(root)]) == 0
     assert contents(root) == good
+
+
+def test_git_knows_each_generated_file():
+    marked = Path(".gitattributes").read_text().splitlines()
+    assert [name for name in regen.OUTPUTS if f"/{name} linguist-generated" not in marked] == []
 
 
 def test_a_fault_changes_no_file(root, monkeypatch, capsys):
