@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from amdgpu_targets._table.schema import _KEYS
+from generator.schema import KEYS
 
 PAGES = {path: path.read_text() for path in [*Path().glob("*.md"), *Path("docs").glob("*.md")]}
 COMMANDS = [
@@ -48,7 +48,7 @@ def test_links_between_pages_lead_somewhere(page):
 
 
 def test_every_key_of_the_table_is_explained():
-    assert [key for key in _KEYS if f"`{key}`" not in PAGES[Path("docs/adding-a-gpu.md")]] == []
+    assert [key for key in KEYS if f"`{key}`" not in PAGES[Path("docs/adding-a-gpu.md")]] == []
 
 
 def test_each_rule_of_the_reference_has_an_example_and_types():

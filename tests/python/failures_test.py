@@ -52,6 +52,8 @@ def assert_one_error(done, cause):
         ("rocm", r'"6\.3"', '"9.3"', "`releases` must be oldest first"),
         ("rocm", '"gfx9-generic"', '"gfx900"', "gfx900 is no generic"),
         ("rocm", "gfx906 =", "gfx908 =", "gfx908 is no GPU of processors.toml that has a generic"),
+        ("products", r"\[gfx1100", "[gfx1109", "gfx1109 is not in processors.toml"),
+        ("instructions", "hazards.point-", "hazards.", "[hazards.point-sample] is missing"),
         ("families", r"\[retired\]", "[retried]", "unknown key `retried`"),
         ("families", r'\["gfx906"\]', "906", "`retired.gfx90X-dgpu` is 906"),
         ("families", r"\[current\]", "[current", "Expected ']'"),
@@ -62,6 +64,13 @@ def test_a_fault_in_a_data_file(python, tmp_path, name, pattern, replacement, ca
     path.write_text(re.sub(pattern, replacement, path.read_text(), count=1))
     assert_one_error(python(REGEN), f"error: {name}.toml: {cause}")
     assert not (tmp_path / "out").exists()
+
+
+def test_regen_checks_the_processors_and_a_command_does_not(python, tmp_path):
+    path = tmp_path / "amdgpu_targets/data/processors.toml"
+    path.write_text(path.read_text().replace("elf_mach = 0x46", "elf_mach = 0x41"))
+    assert_one_error(python(REGEN), "table entry gfx1101: elf_mach 0x41 already belongs to gfx1100")
+    assert python(f"{COMMAND} expand gfx90a").stdout == "gfx90a\n"
 
 
 @pytest.mark.parametrize(

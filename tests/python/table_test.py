@@ -4,7 +4,7 @@ import pytest
 
 import amdgpu_targets as amd
 from amdgpu_targets._table.data_files import read_data
-from amdgpu_targets._table.table import Table
+from generator.schema import checked_table
 from tests.support import DATA
 
 
@@ -55,7 +55,9 @@ def test_gfx1250_strict_is_built_only_when_named():
 def test_twins_are_not_inherited():
     entry = {"kind": "dgpu", "like": "gfx1201", "llvm_since": 24}
     entry |= {"isa_version": "12.0.35", "elf_mach": 0xF0}
-    table = Table(read_data("processors.toml") | {"gfx120z": entry}, read_data("families.toml"))
+    table = checked_table(
+        read_data("processors.toml") | {"gfx120z": entry}, read_data("families.toml")
+    )
     twins = [table.processors[name].twin_of for name in ("gfx1200", "gfx1201", "gfx120z")]
     assert twins == [None, "gfx1200", None]
 
@@ -80,7 +82,9 @@ def test_other_offload_architectures():
 def test_a_new_gpu_is_one_entry():
     entry = {"kind": "igpu", "generic": "gfx12-generic", "llvm_since": 24}
     entry |= {"isa_version": "12.0.35", "elf_mach": 0xF0}
-    table = Table(read_data("processors.toml") | {"gfx120z": entry}, read_data("families.toml"))
+    table = checked_table(
+        read_data("processors.toml") | {"gfx120z": entry}, read_data("families.toml")
+    )
     joined = [name for name, gpus in table.families.items() if "gfx120z" in gpus]
     assert joined == ["all", "igpu-all", "gfx120X-all"]
     assert table.processors["gfx120z"].features == table.processors["gfx12-generic"].features
@@ -104,6 +108,7 @@ def test_a_new_gpu_is_one_entry():
         ("gfx1032", {"twin_of": "gfx1031"}, "must be the first GPU of the set"),
         ("gfx1030", {"twin_of": "gfx10-3-generic"}, "twins are GPUs"),
         ("gfx1151", {"twin_of": "gfx1150"}, "no twin of gfx1150: see vgpr_total"),
+        ("gfx906", {"fold_hazard": "point-sample"}, "only a GPU that folds"),
         ("gfx900", {"xnack": "none"}, "has xnack"),
         ("gfx9999", {"like": "gfx900"}, "needs kind, llvm_since, isa_version, elf_mach"),
     ],
@@ -112,7 +117,7 @@ def test_a_fault_names_its_entry(name, change, cause):
     processors = read_data("processors.toml")
     processors.setdefault(name, {}).update(change)
     with pytest.raises(amd.TargetError, match=f"table entry {name}: .*{cause}"):
-        Table(processors, read_data("families.toml"))
+        checked_table(processors, read_data("families.toml"))
 
 
 @pytest.mark.parametrize(
@@ -128,4 +133,4 @@ def test_a_fault_names_its_family(group, name, value, cause):
     families = read_data("families.toml")
     families[group][name] = value
     with pytest.raises(amd.TargetError, match=f"table entry {name}: .*{cause}"):
-        Table(read_data("processors.toml"), families)
+        checked_table(read_data("processors.toml"), families)

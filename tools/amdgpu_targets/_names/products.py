@@ -7,7 +7,6 @@ from functools import cache, lru_cache
 from itertools import pairwise
 
 from .._table.data_files import read_data
-from .._table.schema import fault
 from .._table.table import table
 
 _LONGEST_NAME = 7  # words
@@ -61,11 +60,7 @@ def _shorter(words: list[str]) -> Iterator[list[str]]:
 
 @cache
 def _data() -> dict[str, dict[str, list[str]]]:
-    data = read_data("products.toml")
-    for gpu in data:
-        if gpu not in table().processors:
-            raise fault(gpu, "products.toml has it, and processors.toml does not")
-    return data
+    return read_data("products.toml")
 
 
 def all_products() -> Iterator[tuple[str, str]]:

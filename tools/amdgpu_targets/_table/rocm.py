@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 from .._errors import TargetError, quote
 from .data_files import read_data
-from .table import table
 
 # As `6.4`, `rocm-6.4.1` or `6.4.1-83`. No major version is near 30: `62` is a slip for `6.2`.
 _VERSION = re.compile(
@@ -51,15 +50,7 @@ def _numbers(name: str) -> tuple[int, ...]:
 
 @cache
 def _data() -> dict[str, Any]:
-    data = read_data("rocm.toml")
-    generics = [p.name for p in table().current if p.is_generic]
-    for name in (name for entry in data["releases"].values() for name in entry["generics"]):
-        if name not in generics:
-            raise TargetError(f"rocm.toml: {name} is no generic of processors.toml")
-    for name in data["missed_by_hip"]:
-        if not any(name in table().members(generic) for generic in generics):
-            raise TargetError(f"rocm.toml: {name} is no GPU of processors.toml that has a generic")
-    return data
+    return read_data("rocm.toml")
 
 
 @cache

@@ -5,9 +5,9 @@ from fnmatch import fnmatchcase
 from functools import cache, cached_property
 from typing import Any
 
+from .._errors import TargetError
 from .data_files import read_data
 from .processor import Processor
-from .schema import check_entry, check_family, check_relations, fault
 
 # What an entry may leave out. None of the first group is inherited.
 _OWN_DEFAULTS: dict[str, Any] = {
@@ -34,12 +34,14 @@ _INHERITED_DEFAULTS: dict[str, Any] = {
 }
 
 
+def fault(name: str, cause: str) -> TargetError:
+    return TargetError(f"table entry {name}: {cause}")
+
+
 class Table:
-    """Processors and families, validated, in table order."""
+    """Processors and families, in table order."""
 
     def __init__(self, processors: Mapping[str, Any], families: Mapping[str, Any]) -> None:
-        for name, entry in processors.items():
-            check_entry(name, entry)
         resolved: dict[str, dict[str, Any]] = {}
         self.processors = {
             name: _processor(name, _resolve(name, processors, resolved, ()), resolved, processors)
@@ -47,15 +49,11 @@ class Table:
         }
         self.current = [p for p in self.processors.values() if not p.replaced_by]
         self.families = {
-            name: self._family(name, rule) for name, rule in families.get("current", {}).items()
+            name: self._family(rule) for name, rule in families.get("current", {}).items()
         }
-        if "all" not in self.families:
-            raise fault("all", "this family is missing; put `all = {}` under [current]")
         self.retired_families: dict[str, list[str]] = families.get("retired", {})
-        check_relations(self.processors, {**self.families, **self.retired_families})
 
-    def _family(self, name: str, rule: Mapping[str, str]) -> tuple[str, ...]:
-        check_family(name, rule)
+    def _family(self, rule: Mapping[str, str]) -> tuple[str, ...]:
         return tuple(
             p.name
             for p in self.current

@@ -4,9 +4,9 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from .._errors import TargetError
-from .forms import Section, describe, fits
-from .processor import SETTINGS, Processor
+from amdgpu_targets._table.processor import SETTINGS, Processor
+from amdgpu_targets._table.table import Table, fault
+from generator.forms import Section, describe, fits
 
 # Names are written into Starlark, CMake and C as they are, so they stay this plain.
 NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]*")
@@ -15,7 +15,7 @@ _TEXT = re.compile(r"[A-Za-z0-9][A-Za-z0-9 ./+-]*")
 _SETTING = re.compile("selectable|marked|none")
 
 # Key -> a type, a pattern for a string, or a list of either.
-_KEYS: dict[str, Any] = {
+KEYS: dict[str, Any] = {
     **dict.fromkeys(("like", "generic", "replaced_by", "subarch", "major_subarch"), NAME),
     **dict.fromkeys(("twin_of", "fold_hazard"), NAME),
     **dict.fromkeys(SETTINGS, _SETTING),
@@ -33,32 +33,47 @@ _KEYS: dict[str, Any] = {
     "wave_sizes": [int],
 }
 # Some facts of a processor, as llvm.toml gives them for a release in development.
-FACTS = Section({}, {key: form for key, form in _KEYS.items() if key in Processor._fields})
+FACTS = Section({}, {key: form for key, form in KEYS.items() if key in Processor._fields})
 # Twins agree in these, and in every number but those that identify them.
 _TWIN_KEYS = ("generic", "features", "backend_features", "wave_sizes", "wgp_mode", *SETTINGS)
 _TWIN_PREFIXES = ("lds_", "sgpr_", "vgpr_", "agpr_", "max_")
 
 
-def fault(name: str, cause: str) -> TargetError:
-    return TargetError(f"table entry {name}: {cause}")
+def checked_table(processors: Mapping[str, Any], families: Mapping[str, Any]) -> Table:
+    """The table of processors.toml and families.toml.
+
+    Raises:
+        TargetError: For the first fault in it.
+    """
+    for name, entry in processors.items():
+        _check_entry(name, entry)
+    for name, rule in families["current"].items():
+        _check_family(name, rule)
+    if "all" not in families["current"]:
+        raise fault("all", "this family is missing; put `all = {}` under [current]")
+    table = Table(processors, families)
+    _check_relations(table.processors, {**table.families, **table.retired_families})
+    return table
 
 
-def check_entry(name: str, entry: object) -> None:
+def _check_entry(name: str, entry: object) -> None:
     """Checks the keys of one processor, before anything is inherited."""
     if not (isinstance(entry, dict) and NAME.fullmatch(name) and name == name.lower()):
         raise fault(name, "an entry is a section with a lower-case name, such as [gfx1100]")
     for key, value in entry.items():
-        if key not in _KEYS:
+        if key not in KEYS:
             raise fault(name, f"unknown key `{key}`; docs/adding-a-gpu.md lists the keys")
-        if not fits(value, _KEYS[key]):
-            raise fault(name, f"`{key}` is {value!r}, and must be {describe(_KEYS[key])}")
+        if not fits(value, KEYS[key]):
+            raise fault(name, f"`{key}` is {value!r}, and must be {describe(KEYS[key])}")
     if len({"no_fold_reason", "no_fold_source"} & entry.keys()) == 1:
         raise fault(name, "`no_fold_reason` and `no_fold_source` go together; add the other")
+    if "fold_hazard" in entry and ("no_fold_reason" in entry or "generic" not in entry):
+        raise fault(name, "only a GPU that folds has a `fold_hazard`; remove it")
     if entry.get("wave_sizes", [32]) not in ([32], [64], [32, 64]):
         raise fault(name, "`wave_sizes` must be [32], [64] or [32, 64]")
 
 
-def check_family(name: str, rule: object) -> None:
+def _check_family(name: str, rule: object) -> None:
     if not (
         NAME.fullmatch(name)
         and isinstance(rule, dict)
@@ -67,7 +82,7 @@ def check_family(name: str, rule: object) -> None:
         raise fault(name, 'a family looks like gfx110X-dgpu = {pattern = "gfx110?", kind = "dgpu"}')
 
 
-def check_relations(
+def _check_relations(
     processors: Mapping[str, Processor], families: Mapping[str, Sequence[str]]
 ) -> None:
     """Checks what entries say of each other."""
