@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from amdgpu_targets import families, processors
 from amdgpu_targets._names import hints as _hints
-from amdgpu_targets._names.products import NOISE
+from amdgpu_targets._names.spelling import NOISE
 from amdgpu_targets._table.data_files import read_data
 from amdgpu_targets._table.rocm import missed_by_hip, releases
 

@@ -9,8 +9,9 @@ from collections.abc import Sequence
 from .._errors import quote
 from .._table.processor import SETTINGS
 from .._table.table import table
-from .hints import NVIDIA, hints, squash
+from .hints import NVIDIA, hints
 from .products import gpus_named, product_advice
+from .spelling import squash
 
 _LONGEST_PRODUCT = 6  # words
 _MOST_SUGGESTIONS = 3

@@ -3,14 +3,14 @@
 The generator hands these to Starlark, so that both give the same advice.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
 
 from .._table.offload import foreign_archs
 from .._table.table import table
-from .products import best_known, product_advice, without_brand
+from .products import best_known, product_advice
+from .spelling import squash
 
 NVIDIA = "is an NVIDIA architecture; take it out of the list"
 
@@ -23,11 +23,6 @@ _FIXED = {
     "auto": f"depends on the machine that builds; {_DETECT}",
     "offloadarch": "needs its value after an equals sign: --offload-arch=gfx942",
 }
-
-
-def squash(text: str) -> str:
-    """The form in which hints are looked up: `AMD Radeon RX 7900 XT` is `7900xt`."""
-    return without_brand(re.sub(r"[^a-z0-9.]", "", text.lower()))
 
 
 def _use(gpus: Sequence[str]) -> str:

@@ -8,27 +8,9 @@ from itertools import pairwise
 
 from .._table.data_files import read_data
 from .._table.table import table
+from .spelling import model_of, words_of
 
 _LONGEST_NAME = 7  # words
-# Dropped from a name, in this order, to leave its model.
-NOISE = (
-    "amd",
-    "radeontm",
-    "radeon",
-    "instincttm",
-    "instinct",
-    "graphics",
-    "series",
-    "rx",
-    "aipro",
-    "pro",
-)
-# Words that may stand anywhere in a name, and tell nothing. The last lines are a Ryzen's tier.
-_FILLER = re.compile(
-    r"(?<=radeon)tm|\b(?:amd|ati|instinct|series)\b"
-    r"|(?<=ryzen)( ai)?( max)?"
-    r"(?: ?[3579](?:\b|(?=[0-9]{4}))| pro\b| plus\b| embedded| hx?(?=[ 0-9]))*"
-)
 # Beside these, no model number is a Radeon's: Radeon HD 7700, GeForce 6800 XT, GT 740M.
 _OTHER_BRANDS = {"firepro", "geforce", "gt", "gtx", "hd", "nvidia", "nvs", "quadro", "rtx"}
 # After these, the first is not, and a later one may be: Ryzen 5 5600G with 6700 XT.
@@ -36,13 +18,6 @@ _CPU_BRANDS = {"athlon", "core", "epyc", "ryzen", "xeon"}
 # What tells the models of one series apart: the XTX of 7900 XTX, the GRE 12GB of 6750 GRE 12GB.
 _SUFFIX = re.compile(r"(?<=[0-9])[a-z]+([0-9]+gb)?$")
 _PCI_ID = re.compile(r"(?:\b1002:|\b0x|\bdevice )([0-9a-f]{4})\b")
-
-
-def _words(text: str) -> list[str]:
-    """`AMD Ryzen 7 PRO 4750U` is ryzen, 4750u."""
-    text = re.sub(r"\((?:tm|r)\)|[^a-z0-9]", " ", text.lower())
-    text = _FILLER.sub(lambda found: f"{found[1] or ''}{found[2] or ''} ", " ".join(text.split()))
-    return text.split()
 
 
 def _shorter(words: list[str]) -> Iterator[list[str]]:
@@ -78,7 +53,7 @@ def _spellings() -> dict[str, set[str]]:
     whole, short = defaultdict(set), defaultdict(set)
     aliases = ((alias, p.name) for p in table().current for alias in p.aliases)
     for name, gpu in (*all_products(), *aliases):
-        words = _words(name)
+        words = words_of(name)
         whole["".join(words)].add(gpu)
         for rest in _shorter(words):
             # "Vega", "Z1" or a number alone could be anything.
@@ -93,18 +68,7 @@ def _in_order(gpus: Iterable[str]) -> list[str]:
 
 def gpus_named(name: str) -> list[str]:
     """The GPUs that have exactly this name."""
-    return _in_order(_spellings().get("".join(_words(name)), ()))
-
-
-def without_brand(text: str) -> str:
-    """Of a name in lower case and without spaces, the model: `radeonrx7900xt` is `7900xt`."""
-    for word in NOISE:
-        text = text.replace(word, "")
-    return text
-
-
-def _model(name: str) -> str:
-    return without_brand("".join(_words(name)))
+    return _in_order(_spellings().get("".join(words_of(name)), ()))
 
 
 @cache
@@ -116,13 +80,13 @@ def _models() -> dict[str, set[str]]:
     """
     models, series = defaultdict(set), defaultdict(set)
     for p in table().current:
-        for key in map(_model, p.products):
+        for key in map(model_of, p.products):
             models[key].add(p.name)
             series[_SUFFIX.sub("", key)].add(p.name)
     for name, gpu in all_products():
         if table().processors[gpu].by_name_only:
             continue  # An old card's number is no reason to doubt today's.
-        for index, key in ((models, _model(name)), (series, _SUFFIX.sub("", _model(name)))):
+        for index, key in ((models, model_of(name)), (series, _SUFFIX.sub("", model_of(name)))):
             if key in index:
                 index[key].add(gpu)
     return {**series, **models}
@@ -130,7 +94,7 @@ def _models() -> dict[str, set[str]]:
 
 def gpus_of_model(name: str) -> list[str]:
     """The GPUs of a best-known model or its series, whatever brand stands before it."""
-    return _in_order(_models().get(_model(name), ()))
+    return _in_order(_models().get(model_of(name), ()))
 
 
 def best_known() -> Iterator[tuple[str, list[str]]]:
@@ -149,7 +113,7 @@ def _other_models(words: list[str]) -> set[int]:
 
 def _mentions(text: str) -> Iterator[set[str]]:
     """The GPUs of each name in the text. Of names that start alike, the longest counts."""
-    words = _words(text)
+    words = words_of(text)
     other_models = _other_models(words)
     start = 0
     while start < len(words):
