@@ -1,7 +1,7 @@
 """Single-source HIP: kernels and the host code that launches them, in the same files."""
 
-load("//amdgpu/private/hip:macros.bzl", _hip_binary = "hip_binary", _hip_library = "hip_library", _hip_test = "hip_test")
-load("//amdgpu/private/hip:rocm_library.bzl", _rocm_library = "rocm_library")
+load("//amdgpu/private/rules:hip_macros.bzl", _hip_binary = "hip_binary", _hip_library = "hip_library", _hip_test = "hip_test")
+load("//amdgpu/private/rules:rocm_library.bzl", _rocm_library = "rocm_library")
 
 hip_library = _hip_library
 hip_binary = _hip_binary

@@ -5,6 +5,7 @@ import random
 import subprocess
 import sys
 
+from amdgpu_targets._build.requests import Check
 from tests.benchmarks.timing import report, timed
 from tests.integration.workspace import ROOT
 
@@ -55,7 +56,7 @@ def start_up(ws, rounds):
 def build_tool(ws, rounds):
     """The start of a check that has nothing to do."""
     main = ws.build_tool()
-    request = {"code_objects": [], "folds": [], "is_strict": False, "label": "", "output": "out"}
+    request = {name: [] for name in Check._fields} | {"output": "out"}
     ws.write("request", json.dumps(request))
     python = [sys.executable, "-I", "-S", "-B"]
     commands = [(*python, main, "check", "request"), (*python, "-c", "pass")]

@@ -21,8 +21,9 @@ def plain_clang(tmp_path, *options):
     return CodeObject(tmp_path / "plain.hsaco")
 
 
-def test_a_librarys_weak_function_wins_over_its_deps():
-    assert {"from_the_library", "from_the_dep"} & built("weak").symbols == {"from_the_library"}
+@pytest.mark.parametrize("library", ["weak", "weak_over_assembly"])
+def test_a_librarys_weak_function_wins_over_its_deps(library):
+    assert {"from_the_library", "from_the_dep"} & built(library).symbols == {"from_the_library"}
 
 
 def test_the_linkers_x_is_no_language():

@@ -9,6 +9,7 @@ import pytest
 
 from amdgpu_targets import processor, processors
 from amdgpu_targets._build import check_instructions
+from amdgpu_targets._build.requests import UnfoldedGpu
 from amdgpu_targets._formats.code_object import CodeObject
 from amdgpu_targets._formats.instructions import first_words, stretches
 from amdgpu_targets._formats.region import Region
@@ -53,7 +54,9 @@ def accepted(llvm, gpu, lines):
 def findings(gpu, code, encodings=ENCODINGS):
     facts = {"name": gpu, "reason": "", "modes": [gpu], "has_own": False}
     return list(
-        check_instructions.check("", code, facts | {"encodings": encodings.get(gpu)}, False)
+        check_instructions.check(
+            "", code, UnfoldedGpu(encodings=encodings.get(gpu), **facts), False
+        )
     )
 
 

@@ -33,6 +33,7 @@ def lines(program, gpu, release):
         ("variants", "gfx1102", 1, 256),
         ("variants", "gfx1151", 1150, 512),
         ("variants", "gfx1153", 1150, 512),
+        ("generic", "gfx1101", 1, 256),
         ("compressed", "gfx900:xnack-", 906, 256),
         ("compressed", "gfx906:sramecc+:xnack-", 906, 256),
     ],
@@ -43,9 +44,10 @@ def test_each_gpu_gets_its_own_variant(program, gpu, variant, bounds, release):
 
 @pytest.mark.parametrize("gpu", ["gfx902:xnack-", "gfx1150", "gfx1201"])
 def test_a_gpu_that_nobody_selected_loads_nothing(gpu, release):
-    done = run_on(gpu, release, [HERE / "variants"])
+    done = run_on(gpu, release, ["/usr/bin/env", "AMD_LOG_LEVEL=3", HERE / "variants"])
     assert done.returncode != 0
     assert "variant" not in done.stdout
+    assert re.search("No compatible code objects? found|Missing CO for", done.stderr), done.stderr
 
 
 @pytest.mark.parametrize("program", ["names", "names_rdc"])

@@ -1,48 +1,55 @@
-"""Which GPUs share a compile, and what each of them gets."""
+"""Which GPUs share work, and what each of them gets."""
 
 import json
 from pathlib import Path
 
 import pytest
 
-from tests.support import CodeObject, expected_flags, run, tool
+from tests.support import CodeObject, run, tool
 
 HERE = Path("tests/hip")
 
 
-def groups(library, source):
-    manifest = json.loads((HERE / f"{library}.manifest.json").read_text())
-    return [(g["code_object"], g["gpus"]) for g in manifest["sources"][f"tests/hip/{source}"]]
+def manifest(library):
+    return json.loads((HERE / f"{library}.manifest.json").read_text())
+
+
+def work(library, source):
+    return manifest(library)["work"][f"tests/hip/{source}"]
 
 
 def file_of(library, source, gpu):
     return HERE / f"_objs/{library}/tests/hip/{source}.{gpu}.hsaco"
 
 
-def test_gpus_with_the_same_text_share_their_generic():
-    assert groups("variants", "variants.hip") == [
-        ("gfx9-generic", ["gfx900", "gfx906"]),
-        ("gfx11-generic", ["gfx1100", "gfx1101"]),
-        ("gfx1102", ["gfx1102"]),
-        ("gfx11-generic", ["gfx1151", "gfx1153"]),
-    ]
+def test_gpus_with_the_same_text_share_a_front_end():
+    gpus = ["gfx900", "gfx906", "gfx1100", "gfx1101", "gfx1102", "gfx1151", "gfx1153"]
+    assert work("variants", "variants.hip") == {
+        "front_ends": [gpus[:1], gpus[1:2], gpus[2:4], gpus[4:5], gpus[5:]],
+        "back_ends": [[gpu] for gpu in gpus],
+        "one_stage": {},
+        "precompiled": [],
+    }
 
 
-def test_the_program_holds_shared_bytes_once_and_names_no_generic(cli):
+def test_each_gpu_has_its_own_code_object_under_its_own_label(cli):
     entries = json.loads(cli("inspect", HERE / "variants", "--json").out)["entries"]
     assert not [e for e in entries if "generic" in e["label"] or e["mislabelled"]]
-    assert (HERE / "variants").read_bytes().count(b"amdhsa.kernels") == 4
+    assert (HERE / "variants").read_bytes().count(b"amdhsa.kernels") == len(entries) == 7
+
+
+def test_a_generic_that_is_named_is_built():
+    ((entry,),) = manifest("generic")["sources"].values()
+    assert entry["code_object"] == "gfx11-generic"
+    assert {"gfx1100", "gfx1151"} < set(entry["gpus"])
 
 
 def test_a_select_keeps_gpus_apart():
-    assert groups("chosen", "chosen.hip") == [(gpu, [gpu]) for gpu in ("gfx1100", "gfx1101")]
+    assert work("chosen", "chosen.hip")["front_ends"] == [["gfx1100"], ["gfx1101"]]
 
 
-@pytest.mark.parametrize("source", ["needs_fp8.hip", "tests_for_fp8.hip", "asks_later.hip"])
-def test_each_gpu_falls_back_to_its_own_compile(source):
-    assert groups("fallbacks", source) == [(gpu, [gpu]) for gpu in ("gfx942", "gfx950")]
-    for gpu in ("gfx942", "gfx950"):
-        assert CodeObject(file_of("fallbacks", source, gpu)).flags == expected_flags(gpu)
+def test_a_gpu_in_exact_shares_nothing():
+    assert work("exact", "math.hip")["back_ends"] == [["gfx1030", "gfx1031"], ["gfx1032"]]
 
 
 @pytest.mark.parametrize("gpu", ["gfx942", "gfx1201"])
@@ -63,13 +70,12 @@ def test_sources_that_a_device_library_refuses():
     assert code("twin_a.hip").sections[".text"] != code("twin_b.hip").sections[".text"]
 
 
-@pytest.mark.parametrize("gpu", ["gfx1030", "gfx1031"])
-def test_exact_is_plain_clang_byte_for_byte(gpu, tmp_path):
-    assert (gpu, [gpu]) in groups("exact", "math.hip")
+@pytest.mark.parametrize("gpu", ["gfx1030", "gfx1031", "gfx1032"])
+def test_shared_or_exact_it_is_what_the_typed_command_writes(gpu, tmp_path):
     clang = Path(tool("clang-22"))
     rocm = clang.parents[1]
     run(
-        *(clang, "-O3", "-ffast-math", "-xhip", "-c", HERE / "math.hip", "-o", tmp_path / "plain"),
+        *(clang, "-O3", "-xhip", "-c", HERE / "math.hip", "-o", tmp_path / "plain"),
         *(f"--offload-arch={gpu}", "--offload-device-only", "--no-gpu-bundle-output"),
         *(f"--rocm-path={rocm}", f"--rocm-device-lib-path={rocm}/lib/amdgcn/bitcode"),
         *(
@@ -86,7 +92,7 @@ def test_exact_is_plain_clang_byte_for_byte(gpu, tmp_path):
 @pytest.mark.parametrize(
     ("stem", "processor", "kernel"),
     [
-        ("_objs/compressed.library/tests/hip/variants.hip.gfx906", "gfx9-generic", "_ZL6kernelPi"),
+        ("_objs/compressed.library/tests/hip/variants.hip.gfx906", "gfx906", "_ZL6kernelPi"),
         ("rdc_main.library.gfx1100", "gfx1100", "_Z10low_kernelPi"),
     ],
 )

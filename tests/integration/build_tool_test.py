@@ -48,13 +48,11 @@ def test_every_module_loads_on_python_3_9():
 
 def test_the_packed_tool_compiles_nothing_when_it_starts(ws):
     main = ws.build_tool(GPU)
-    ws.write(
-        "request", '{"code_objects": [], "folds": [], "label": "", "is_strict": 0, "output": "o"}'
-    )
+    ws.write("request", '{"commands": [], "label": ""}')
 
     ours, other = (
         run(
-            python, "-I", "-S", "-B", "-c", SHOW_FILES, main, "check", "request", cwd=ws.path
+            python, "-I", "-S", "-B", "-c", SHOW_FILES, main, "listing", "request", cwd=ws.path
         ).split()
         for python in (sys.executable, tool("python-3.9"))
     )

@@ -148,11 +148,6 @@ KERNELS = {
     "only_variables": silent(
         {"v.c": '__attribute__((visibility("protected"))) int v = 1;'}, strip=True
     ),
-    "weak_assembly_in_a_dep": fails(
-        "would replace that of",
-        {"k.c": "__attribute__((weak)) void f(void) {}", "f.s": function("f", scope=".weak")},
-        dep={"srcs": ["f.s"]},
-    ),
 }
 
 TABLE = "void hungry(void), modest(void); void (*table[])(void) = {modest, hungry};"

@@ -76,9 +76,10 @@ def test_a_failure_of_a_generic_names_its_gpus():
     assert (done.returncode, "gfx11-generic is the code for gfx1100, " in done.stdout) == (1, True)
 
 
-def test_a_hip_target_is_measured_as_it_was_compiled():
+def test_a_hip_target_is_measured_for_each_gpu():
     script = HERE / "hip_past_limit.sh"
     done = subprocess.run([script], capture_output=True, text=True, check=False)
     assert done.returncode == 1
-    for gpu in ("gfx1100", "gfx1102"):
-        assert f"wide (_Z4widev) on {gpu}: occupancy is 10" in done.stdout
+    # gfx1100 has half as many registers again.
+    assert "wide (_Z4widev) on gfx1102: occupancy is 10" in done.stdout
+    assert "1 of 2 kernels are within the limits" in done.stdout

@@ -4,7 +4,6 @@ import subprocess
 import pytest
 
 from amdgpu_targets import best_match, bundle_conflict
-from amdgpu_targets._planning.match import bundle_labels
 from tests.support import every_target_id, tool
 
 GFX90A = [text for text in every_target_id() if text.startswith("gfx90a")]
@@ -65,25 +64,3 @@ def test_what_may_share_a_bundle_has_one_best_match():
     for ids in itertools.combinations(GFX90A, 3):
         if not bundle_conflict(ids):
             assert all(best_match(agent, ids) == best_match(agent, ids[::-1]) for agent in agents)
-
-
-def test_a_bundle_lists_a_generic_under_the_gpus_that_hip_would_miss():
-    labels = bundle_labels(["gfx9-generic:xnack-", "gfx11-generic", "gfx1153", "gfx12-generic"])
-    assert list(labels.items()) == [
-        ("gfx906:sramecc-:xnack-", "gfx9-generic:xnack-"),
-        ("gfx906:sramecc+:xnack-", "gfx9-generic:xnack-"),
-        ("gfx1153", "gfx1153"),
-        ("gfx1152", "gfx11-generic"),
-        ("gfx1154", "gfx11-generic"),
-        ("gfx9-generic:xnack-", "gfx9-generic:xnack-"),
-        ("gfx11-generic", "gfx11-generic"),
-        ("gfx12-generic", "gfx12-generic"),
-    ]
-
-
-def test_a_label_never_hides_a_better_code_object():
-    labels = bundle_labels(["gfx9-generic", "gfx906:sramecc+"])
-    assert [label for label in labels if labels[label] != label] == [
-        "gfx906:sramecc-:xnack-",
-        "gfx906:sramecc-:xnack+",
-    ]

@@ -10,7 +10,7 @@ def _fails_impl(ctx):
     asserts.expect_failure(env, ctx.attr.message)
     return analysistest.end(env)
 
-_fails_test = analysistest.make(_fails_impl, expect_failure = True, attrs = {"message": attr.string()})
+fails_test = analysistest.make(_fails_impl, expect_failure = True, attrs = {"message": attr.string()})
 
 def _families_impl(ctx):
     env = analysistest.begin(ctx)
@@ -68,11 +68,11 @@ def analysis_tests(name):
     _folder(name = "folder", tags = ["manual"])
     for case, (attrs, message) in _REFUSED.items():
         amdgpu_device_library(name = case, tags = ["manual"], **({"srcs": _SOURCE} | attrs))
-        _fails_test(name = "%s_%s_test" % (name, case), size = "small", message = message, target_under_test = case)
+        fails_test(name = "%s_%s_test" % (name, case), size = "small", message = message, target_under_test = case)
 
     amdgpu_device_library(name = "overlap", srcs = _SOURCE, families = ["gfx90a", "gfx90a:xnack+"], tags = ["manual"])
     amdgpu_bundle(name = "ambiguous", library = "overlap", tags = ["manual"])
-    _fails_test(name = name + "_ambiguous_test", size = "small", message = "gfx90a and gfx90a:xnack+ are ambiguous", target_under_test = "ambiguous")
+    fails_test(name = name + "_ambiguous_test", size = "small", message = "gfx90a and gfx90a:xnack+ are ambiguous", target_under_test = "ambiguous")
 
     # Its select has no branch for "no GPU".
     amdgpu_device_library(name = "empty", srcs = select({"//amdgpu/compiling:has_mai-insts": _SOURCE}), requires = ["mai-insts"], families = select({"//conditions:default": None}), tags = ["manual"])

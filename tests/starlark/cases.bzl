@@ -1,7 +1,7 @@
 """Generates planner cases from a seed, and writes down what Starlark makes of each."""
 
 load("//amdgpu/private/model:hints.bzl", "HINTS")
-load("//amdgpu/private/model:match.bzl", "best_first", "bundle_conflict", "bundle_labels", "full_forms", "why_uncovered")
+load("//amdgpu/private/model:match.bzl", "best_first", "bundle_conflict", "full_forms", "why_uncovered")
 load("//amdgpu/private/model:plan.bzl", "fold", "make_plan", "release_processors")
 load("//amdgpu/private/model:rocm.bzl", "code_object_version")
 load("//amdgpu/private/model:selection.bzl", "is_none")
@@ -84,7 +84,6 @@ def _match_outcome(pick):
         "covered": not why_uncovered(asked, code_objects),
         "full_forms": full_forms(asked),
         "gpu": asked,
-        "labels": bundle_labels(code_objects).items(),
     }
 
 def _cases_impl(ctx):

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 import amdgpu_targets as amd
-from amdgpu_targets._planning.match import bundle_labels, full_forms
+from amdgpu_targets._planning.match import full_forms
 from amdgpu_targets._shipped.coverage import check, gpus_to_check
 from amdgpu_targets._shipped.entry import Entry, Group
 from amdgpu_targets._shipped.libraries import Library
@@ -64,7 +64,6 @@ def test_python_matches_the_same():
         ids = case["code_objects"]
         assert list(amd.bundle_conflict(ids) or []) == (case["conflict"] or []), case
         assert full_forms(case["gpu"]) == case["full_forms"], case
-        assert [list(item) for item in bundle_labels(ids).items()] == case["labels"], case
         entries = [Entry(text, None, None, 6, 0) for text in ids]
         (verdict,) = check([Library("", [Group(entries)])], gpus_to_check([case["gpu"]]))
         assert (not verdict.cause) == case["covered"], case

@@ -1,75 +1,134 @@
-"""Writes a clang offload bundle."""
+"""Writes a clang offload bundle, and for a HIP target the object file that holds it."""
 
-load(":run.bzl", "run_llvm")
+load("//amdgpu/private/model:match.bzl", "bundle_conflict", "bundle_labels", "labels_for_bundler")
+load(":command.bzl", "flat")
+load(":run.bzl", "paths_of", "refuse", "run", "run_build_tool")
 
 visibility("//...")
 
 # Clang puts an empty host entry first in every bundle, and readers skip it.
-HOST_LABEL = "host-x86_64-unknown-linux-gnu-"
-DEVICE_LABEL = "hipv4-amdgcn-amd-amdhsa--"
+_HOST_LABEL = "host-x86_64-unknown-linux-gnu-"
+_DEVICE_LABEL = "hipv4-amdgcn-amd-amdhsa--"
 
-COMPRESS_OPTIONS = ["--type=o", "--bundle-align=4096", "--compress"]
+# HIP 7.2 reads no more than this of a plain bundle to find its entries.
+_LONGEST_HEADER = 4096
 
-NO_BUNDLER = "`compress` needs clang-offload-bundler; install it beside the compiler (clang-tools on Debian and conda-forge)"
+_NO_BUNDLER = "`compress` needs clang-offload-bundler; install it beside the compiler (clang-tools on Debian and conda-forge)"
 
-def write_bundle(actions, *, script, entries, output):
-    """Declares a plain bundle, which holds each file once however many labels it has.
+# A macro gives its `compress` to both, so that the rule can tell False from unset.
+COMPRESS_ATTRS = {"compress": attr.bool(), "may_compress": attr.bool(default = True)}
 
-    Args:
-      actions: `ctx.actions`.
-      script: `bundle.sh`.
-      entries: A dict from target ID to code object, best match first.
-      output: The bundle.
-    """
-    files = depset(entries.values()).to_list()
-    labels = ["%s%s=%d" % (DEVICE_LABEL, name, 1 + files.index(file)) for name, file in entries.items()]
-    actions.run(
-        executable = script,
-        arguments = [actions.args().add(output).add("/dev/null").add_all(files).add_all(["--", HOST_LABEL + "=0"] + labels)],
-        inputs = files,
-        outputs = [output],
-        mnemonic = "AmdgpuBundle",
-        progress_message = "Bundling %{output}",
-    )
-
-def bundler_environment(actions, name):
-    """Prepares to run the bundler for compression.
+def bundle_layout(context, attr, target_ids, copts = []):
+    """Decides what a target's bundles look like, or fails if HIP could not load them.
 
     Args:
-      actions: `ctx.actions`.
-      name: Starts the name of a file.
+      context: See `amdgpu_context`.
+      attr: Those of a rule with `COMPRESS_ATTRS`.
+      target_ids: Those of the code objects.
+      copts: Options for clang, which may ask for compression too.
 
     Returns:
-      The action's `env`, and a file for its inputs.
+      A struct of `labels`, a dict from each entry's label to its code object, and of the `bundler`'s options if it compresses.
     """
+    conflict = bundle_conflict(target_ids)
+    if conflict:
+        fail("%s and %s are ambiguous in one bundle; select the same settings (xnack, sramecc) for both, or drop one" % tuple(conflict))
+    asked = [option == "--offload-compress" for option in copts if option in ["--offload-compress", "--no-offload-compress"]]
+    labels = bundle_labels(target_ids)
+    if labels and (asked[-1] if asked else attr.compress or (attr.may_compress and context.flags.compress)):
+        levels = [option.replace("offload-", "") for option in copts if option.startswith("--offload-compression-level=")]
+        return struct(labels = labels_for_bundler(labels), bundler = ["--type=o", "--bundle-align=4096", "--compress"] + levels[-1:])
 
-    # The bundler refuses to start without an llvm-objcopy, though it runs none for this kind of bundle.
-    unused_objcopy = actions.declare_file(name + ".path/llvm-objcopy")
-    actions.write(unused_objcopy, "", is_executable = True)
-    return {"COMPRESSED_BUNDLE_FORMAT_VERSION": "2", "PATH": unused_objcopy.dirname}, unused_objcopy
+    # The header starts with 32 bytes, and each entry has three numbers before its label.
+    size = 32 + 24 * (1 + len(labels)) + len(_HOST_LABEL + "".join([_DEVICE_LABEL + label for label in labels]))
+    if size > _LONGEST_HEADER:
+        fail("a bundle of these %d target IDs has a header of %d bytes, and HIP 7.2 reads only %d. Select fewer, or set `compress`" % (len(labels), size, _LONGEST_HEADER))
+    return struct(labels = labels, bundler = None)
 
-def write_compressed_bundle(actions, *, toolchain, entries, output):
-    """Declares a compressed bundle. The bundler repeats a file for each label, and zstd undoes that.
+def _script_arguments(pair):
+    layout, files = pair
+    places = {name: index + 1 for index, name in enumerate({name: None for name in layout.labels.values()})}
+    labels = ["%s%s=%d" % (_DEVICE_LABEL, label, places[name]) for label, name in layout.labels.items()]
+    return ["/dev/null"] + [files[name].path for name in places] + ["--", _HOST_LABEL + "=0"] + labels
+
+def _bundler_arguments(pair):
+    layout, files = pair
+    targets = ",".join([_HOST_LABEL] + [_DEVICE_LABEL + label for label in layout.labels])
+    return layout.bundler + ["--targets=" + targets, "--input=/dev/null"] + ["--input=" + files[name].path for name in layout.labels.values()]
+
+def write_bundle(context, layout, files, stem):
+    """Declares `<stem>.hipfb`.
+
+    A plain bundle holds each file once however many labels it has. The bundler repeats it, and zstd undoes that.
 
     Args:
-      actions: `ctx.actions`.
-      toolchain: `AmdgpuToolchainInfo`.
-      entries: A dict from target ID to code object, best match first.
-      output: The bundle.
+      context: See `amdgpu_context`.
+      layout: What `bundle_layout` returned.
+      files: A dict from target ID to code object.
+      stem: The output's name, without extension.
+
+    Returns:
+      The file.
     """
-    env, objcopy = bundler_environment(actions, output.basename)
-    args = actions.args().add_all(COMPRESS_OPTIONS)
-    args.add_joined([HOST_LABEL] + [DEVICE_LABEL + name for name in entries], join_with = ",", format_joined = "--targets=%s")
-    args.add_all(["/dev/null"] + [file.path for file in entries.values()], format_each = "--input=%s")
-    run_llvm(
-        actions,
-        toolchain,
-        toolchain.bundler,
-        arguments = [args.add(output, format = "--output=%s")],
-        inputs = entries.values() + [objcopy],
+    actions, toolchain = context.actions, context.toolchain
+    output = actions.declare_file(stem + ".hipfb")
+    common = {"inputs": files.values(), "mnemonic": "AmdgpuBundle", "outputs": [output], "progress_message": "Bundling %{output}"}
+    if not layout.bundler:
+        args = actions.args().add(output).add_all([(layout, files)], map_each = _script_arguments)
+        actions.run(executable = context.flags.scripts["bundle.sh"], arguments = [args], **common)
+    elif toolchain.bundler:
+        # The bundler refuses to start without an llvm-objcopy, though it runs none for this kind of bundle.
+        objcopy = actions.declare_file(stem + ".path/llvm-objcopy")
+        actions.write(objcopy, "", is_executable = True)
+        args = actions.args().add_all([(layout, files)], map_each = _bundler_arguments).add(output, format = "--output=%s")
+        env = {"COMPRESSED_BUNDLE_FORMAT_VERSION": "2", "PATH": objcopy.dirname}
+        run(context, toolchain.bundler, [args], tools = [toolchain.files, objcopy], env = env, **common)
+    else:
+        refuse(actions, [output], toolchain.problem or _NO_BUNDLER)
+    return output
+
+def _stub_request(request):
+    label, command, module, bundle, links, archives, output = request
+    return json.encode({
+        "archives": paths_of(archives),
+        "assembler": [command.clang.path, "--no-default-config"] + [option for option in flat(command.trusted) if option.startswith("--target=")],
+        "bundle": bundle.path,
+        "generated": {built.file.path: built.generated.path for built in module.code_objects if built.generated},
+        "host_objects": {name: file.path for name, file in module.host_objects.items()},
+        "label": label,
+        "links": links,
+        "logs": paths_of(module.logs),
+        "output": output.path,
+    })
+
+def write_stub(context, command, module, bundle, links = [], archives = []):
+    """Declares the object file that holds a HIP module's bundle.
+
+    A host half only refers to its bundle by a symbol. So it compiles beside the device half, and is not
+    compiled again for another selection.
+
+    Args:
+      context: See `amdgpu_context`.
+      command: The `CommandInfo` of the host half.
+      module: `ModuleInfo`.
+      bundle: The file.
+      links: With `rdc`, the name of this device link, and then of each that it replaces.
+      archives: With `rdc`, prebuilt archives whose host code may need the bundle too.
+
+    Returns:
+      The file.
+    """
+    output = context.actions.declare_file(module.stem + ".hipfb.o")
+    linked = [file for built in module.code_objects if built.generated for file in [built.file, built.generated]]
+    run_build_tool(
+        context,
+        "stub",
+        _stub_request,
+        (context.label, command, module, bundle, links, archives, output),
+        inputs = [bundle] + module.host_objects.values() + module.logs + linked + archives,
         outputs = [output],
-        tools = [toolchain.files],
-        env = env,
-        mnemonic = "AmdgpuBundle",
-        progress_message = "Bundling %{output}",
+        tools = [context.toolchain.clang, context.toolchain.files],
+        mnemonic = "HipStub",
+        progress_message = "Embedding %{input}",
     )
+    return output

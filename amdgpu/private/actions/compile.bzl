@@ -1,113 +1,91 @@
-"""Compiles one source for one code object: to bitcode, or for assembly to an object file."""
+"""Compiles one source in one action. stages.bzl does the same for HIP in two."""
 
-load(":command.bzl", "define_options", "folder_options", "library_options", "target_option")
+load("//amdgpu/private:providers.bzl", "UnitInfo")
+load(":command.bzl", "inputs_of", "whole_command")
 load(":hints.bzl", "compile_hints")
-load(":run.bzl", "run_llvm")
+load(":run.bzl", "path_of", "run", "run_build_tool")
 
 visibility("//...")
 
-_CompileInfo = provider(doc = "See `compile_source`.", fields = ["depfile", "is_local", "output", "unit"])
+# For each kind of command, the output's extension and the action's mnemonic.
+_KINDS = {"hip": ("hsaco", "HipCompile"), "host": ("o", "HipCompileHost"), "library": ("bc", "AmdgpuCompile"), "rdc": ("bc", "HipCompile")}
 
-def user_arguments(actions, context, copts):
-    """Builds the arguments for what the user chose.
+def _command_line(unit):
+    # The driver ignores -MD for HIP's device half.
+    listed = ["-dependency-file", unit.depfile.path, "-MT", "output", "-sys-header-deps"] if unit.depfile else []
+    options = [word for option in listed for word in ["-Xclang", option]] + (["-emit-llvm"] if unit.output.extension == "bc" else [])
+    return whole_command(unit.command, unit.source, options + ["-c", "-o", unit.output.path])
 
-    Args:
-      actions: `ctx.actions`.
-      context: The headers, defines and include folders.
-      copts: The user's options.
+def _arguments(unit):
+    return _command_line(unit)[1:]
 
-    Returns:
-      A list of `Args`.
-    """
+def _request(request):
+    label, unit, precompiled = request
+    return json.encode({
+        "command": _command_line(unit),
+        "is_relocatable": unit.command.kind == "rdc",
+        "label": label,
+        "log": unit.log.path,
+        "output": unit.output.path,
+        "precompiled": path_of(precompiled),
+    })
 
-    # Only folders go to a file when there are too many: clang reads a backslash there as an escape.
-    folders = actions.args().add_all([context], map_each = folder_options).use_param_file("@%s")
-    return [folders, actions.args().add_all([context], map_each = define_options).add_all(copts)]
+def run_cc1(context, options, source, output, mnemonic):
+    """Declares a run of clang that only changes the form of some IR."""
+    words = ["-cc1", "-triple", "amdgcn-amd-amdhsa", "-disable-llvm-passes", "-w"] + options + ["-x", "ir", source.path, "-o", output.path]
+    run(context, context.toolchain.clang, words, inputs = [source], outputs = [output], tools = [context.toolchain.files], mnemonic = mnemonic)
 
-def _own_options(pair):
-    unit, target = pair
-    return list(unit.toolchain_options) + [target_option(unit) + target.id] + library_options(unit.libraries)
-
-def unit_arguments(actions, unit, target):
-    """Returns the `Args` of a unit's command, up to what it is to write."""
-    own = actions.args().add_all([(unit, target)], map_each = _own_options)
-    return [own] + user_arguments(actions, unit.context, unit.copts)
-
-def depfile_options(depfile):
-    """Returns the options that list every file read. The driver ignores `-MD` for HIP's device half."""
-    return [word for option in ["-dependency-file", depfile.path, "-MT", "output", "-sys-header-deps"] for word in ["-Xclang", option]]
-
-def _file_options(files):
-    language, source, output, depfile = files
-    return (depfile_options(depfile) if depfile else []) + ["-x", language, "-c", source.path, "-o", output.path]
-
-def file_arguments(args, language, source, output, depfile):
-    """Ends a compile's `Args` with what it reads and writes, and returns them. `depfile` may be None."""
-    return args.add_all([(language, source, output, depfile)], map_each = _file_options)
-
-def unit_inputs(unit):
-    """Returns a depset of what a unit's command reads."""
-    return depset((unit.source,) + unit.libraries, transitive = [unit.context.headers, unit.inputs])
-
-def _retargeted(actions, toolchain, target, source, stem):
+def _retargeted(context, target, source, stem):
     """Moves IR from the target's generic to the target, and to the planned code object version.
 
     LLVM would keep both as they are. The checks refuse IR for any other target.
     """
-    text, retargeted = [actions.declare_file(stem + end) for end in [".text.ll", ".retargeted.ll"]]
-    run_llvm(
-        actions,
-        toolchain,
-        toolchain.clang,
-        arguments = ["-cc1", "-triple", "amdgcn-amd-amdhsa", "-emit-llvm", "-disable-llvm-passes", "-w", "-x", "ir", source.path, "-o", text.path],
-        inputs = [source],
-        outputs = [text],
-        tools = [toolchain.files],
-        mnemonic = "AmdgpuReadIr",
-        progress_message = "Reading %{input}",
-    )
+    text, retargeted = [context.actions.declare_file(stem + end) for end in [".text.ll", ".retargeted.ll"]]
+    run_cc1(context, ["-emit-llvm"], source, text, "AmdgpuReadIr")
 
     # Versions 5 and 6 pass a kernel the same hidden arguments.
     flag, cpu = '!"amdhsa_code_object_version", i32 %d00}', '"target-cpu"="%s"'
     substitutions = {flag % version: flag % target.version for version in [5, 6]}
     if target.processor.generic:
         substitutions[cpu % target.processor.generic] = cpu % target.processor.name
-    actions.expand_template(template = text, output = retargeted, substitutions = substitutions)
+    context.actions.expand_template(template = text, output = retargeted, substitutions = substitutions)
     return retargeted
 
-def compile_source(actions, *, toolchain, build, unit, stem, is_local = False):
-    """Declares the action for one source.
+def compile_source(context, command, source, stem, precompiled = None):
+    """Declares the compile of one source.
 
     Args:
-      actions: `ctx.actions`.
-      toolchain: `AmdgpuToolchainInfo`.
-      build: `DeviceBuildInfo`.
-      unit: What `compile_unit` returned.
-      stem: The output's name, without extension.
-      is_local: Whether it reads headers of this machine.
+      context: See `amdgpu_context`.
+      command: `CommandInfo`.
+      source: The file.
+      stem: The outputs' name, without extension.
+      precompiled: For a host half, what `precompile` returned.
 
     Returns:
-      Its `unit`, `output`, `is_local` and `depfile`, which is None if the language has no headers.
+      `UnitInfo`.
     """
-    is_assembly = unit.language.startswith("assembler")
-    output = actions.declare_file(stem + (".o" if is_assembly else ".bc"))
-    depfile = None if unit.language in ["assembler", "ir"] else actions.declare_file(stem + ".d")
-    source = _retargeted(actions, toolchain, build.target, unit.source, stem) if unit.language == "ir" else unit.source
-
-    arguments = unit_arguments(actions, unit, build.target)
-    file_arguments(arguments[-1].add_all([] if is_assembly else ["-emit-llvm"]), unit.language, source, output, depfile)
-    run_llvm(
-        actions,
-        toolchain,
-        toolchain.clang,
-        arguments = arguments,
-        inputs = unit_inputs(unit) if source == unit.source else depset([source], transitive = [unit_inputs(unit)]),
-        outputs = [output, depfile] if depfile else [output],
-        tools = [toolchain.compiler_files],
-        explain = build.support["explain.sh"],
-        hints = compile_hints(build.target, unit.language),
-        is_local = is_local,
-        mnemonic = "AmdgpuCompile",
+    actions, toolchain = context.actions, context.toolchain
+    extension, mnemonic = _KINDS[command.kind]
+    fields = dict(
+        command = command,
+        output = actions.declare_file("%s.%s" % (stem, "o" if command.language.startswith("assembler") else extension)),
+        depfile = None if command.language in ["assembler", "ir"] else actions.declare_file(stem + ".d"),
+        log = None if command.kind == "library" else actions.declare_file(stem + ".log"),
+    )
+    unit = UnitInfo(source = source, **fields)
+    compiled = UnitInfo(source = _retargeted(context, command.target, source, stem), **fields) if command.language == "ir" else unit
+    common = dict(
+        inputs = depset([compiled.source] + (precompiled.files if precompiled else []), transitive = inputs_of(command)),
+        outputs = [file for file in [unit.output, unit.depfile, unit.log] if file],
+        tools = [toolchain.clang, toolchain.compiler_files] + ([toolchain.lld] if command.kind == "hip" else []),
+        hints = compile_hints(command),
+        is_local = command.is_local,
+        mnemonic = mnemonic,
         progress_message = "Compiling %{output}",
     )
-    return _CompileInfo(unit = unit, output = output, depfile = depfile, is_local = is_local)
+    if precompiled or command.kind == "rdc":
+        run_build_tool(context, "compile", _request, (context.label, unit, precompiled and precompiled.folder), **common)
+    else:
+        args = actions.args().add_all([compiled], map_each = _arguments).use_param_file("--one-on-each-line=%s").set_param_file_format("multiline")
+        run(context, toolchain.clang, [args], log = unit.log, **common)
+    return unit

@@ -1,57 +1,15 @@
-"""Picks the files of ROCm's device libraries that go with a target and its options."""
+"""Picks the files of ROCm's device libraries. For HIP, clang's driver does that itself."""
 
 load(":options.bzl", "is_on")
-load(":run.bzl", "run_llvm")
 
 visibility("//...")
 
-def shipped_isa_library(toolchain, processor):
-    """Returns the device library that names a processor, or None if the toolchain's are older."""
-    return toolchain.device_libs.get("oclc_isa_version_%s.bc" % processor.name.removeprefix("gfx"))
+NO_LIBRARIES = struct(options = ("-nogpulib",), files = depset())
 
-def isa_library(actions, toolchain, processor):
-    """Finds or builds the device library that names a processor.
+ISA_LIBRARY = "oclc_isa_version_"
 
-    A GPU that is newer than the libraries lacks only this one constant.
-
-    Args:
-      actions: `ctx.actions`.
-      toolchain: `AmdgpuToolchainInfo`.
-      processor: Its facts.
-
-    Returns:
-      The file.
-    """
-    shipped = shipped_isa_library(toolchain, processor)
-    if shipped:
-        return shipped
-    major, minor, stepping = [int(part) for part in processor.isa_version.split(".")]
-    source = actions.declare_file("oclc_isa_version.ll")
-    output = actions.declare_file("oclc_isa_version.bc")
-    actions.write(source, "@__oclc_ISA_version = linkonce_odr hidden addrspace(4) constant i32 %d\n" % (
-        major * 1000 + minor * 100 + stepping
-    ))
-    run_llvm(
-        actions,
-        toolchain,
-        toolchain.clang,
-        arguments = ["-cc1", "-triple", "amdgcn-amd-amdhsa", "-emit-llvm-bc", "-disable-llvm-passes", "-w", source.path, "-o", output.path],
-        inputs = [source],
-        outputs = [output],
-        tools = [toolchain.files],
-        mnemonic = "AmdgpuIsaVersion",
-    )
-    return output
-
-def math_modes(copts):
-    """Reads options as clang's driver does.
-
-    Args:
-      copts: Options for clang.
-
-    Returns:
-      A dict from each switch of the device libraries to whether it is on, in the driver's order.
-    """
+def _math_modes(copts):
+    """Returns whether each switch of the libraries is on. For C, the driver would pick OpenCL's less exact square root."""
     fast = is_on(copts, ["-ffast-math", "-cl-fast-relaxed-math"], ["-fno-fast-math"])
     return {
         "daz_opt": is_on(
@@ -64,24 +22,44 @@ def math_modes(copts):
         "correctly_rounded_sqrt": not is_on(copts, ["-fno-hip-fp32-correctly-rounded-divide-sqrt"], ["-fhip-fp32-correctly-rounded-divide-sqrt"]),
     }
 
-PRECISE_MATH = math_modes([])
+_PRECISE_MATH = _math_modes([])
 
-def device_libraries(toolchain, target, isa, math):
-    """Lists the device libraries for a target.
+def device_libraries(toolchain, target, isa, math = _PRECISE_MATH):
+    """Lists the libraries for a target. Newer releases have dropped some switches.
 
     Args:
       toolchain: `AmdgpuToolchainInfo`.
       target: `DeviceTargetInfo`.
-      isa: What `isa_library` returned, or None if the toolchain has no device libraries.
-      math: What `math_modes` returned.
+      isa: The library that names it.
+      math: Whether each switch is on.
 
     Returns:
-      The files. Newer releases have dropped some of the switches.
+      The files.
     """
-    if not isa:
-        return []
     switches = math | {"wavefrontsize64": target.wave == 64}
     names = ["ocml.bc", "ockl.bc"] + ["oclc_%s_%s.bc" % (name, "on" if on else "off") for name, on in switches.items()]
-    shipped = toolchain.device_libs
-    abi = shipped.get("oclc_abi_version_%d00.bc" % target.version)
-    return [shipped[name] for name in names if name in shipped] + [isa] + ([abi] if abi else [])
+    files = [toolchain.device_libs.get(name) for name in names] + [isa, toolchain.device_libs.get("oclc_abi_version_%d00.bc" % target.version)]
+    return [file for file in files if file]
+
+def compile_libraries(toolchain, build, language, copts):
+    """Chooses the `libraries` of a command that is not HIP.
+
+    Linking them in the compile gives their functions this source's attributes, but adds half to a small
+    compile. C gets them free at the link, unless it needs other variants than the link's.
+
+    Args:
+      toolchain: `AmdgpuToolchainInfo`.
+      build: `DeviceBuildInfo`.
+      language: A value of `LANGUAGES`.
+      copts: The options that apply.
+
+    Returns:
+      The value.
+    """
+    target, math = build.target, _math_modes(copts)
+    is_usual = language != "cl" and target.wave == target.processor.wave_sizes[0] and math == _PRECISE_MATH
+    if is_usual or language.startswith("assembler") or not build.isa_library:
+        return NO_LIBRARIES
+    files = ([toolchain.device_libs["opencl.bc"]] if language == "cl" else []) + device_libraries(toolchain, target, build.isa_library, math)
+    options = [word for file in files for word in ["-Xclang", "-mlink-builtin-bitcode", "-Xclang", file.path]]
+    return struct(options = NO_LIBRARIES.options + tuple(options), files = depset(files))

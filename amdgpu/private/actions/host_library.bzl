@@ -8,7 +8,7 @@ visibility("//...")
 # Tells cc_shared_library that several shared libraries may each have their own copy.
 LINKABLE_MORE_THAN_ONCE = "LINKABLE_MORE_THAN_ONCE"
 
-def host_tools(ctx):
+def host_tools(ctx, unsupported_features = []):
     """Returns the arguments that most functions of `cc_common` share, for a rule with the `cc` toolchain."""
     toolchain = find_cc_toolchain(ctx)
     return {
@@ -18,7 +18,7 @@ def host_tools(ctx):
             ctx = ctx,
             cc_toolchain = toolchain,
             requested_features = ctx.features,
-            unsupported_features = ctx.disabled_features,
+            unsupported_features = ctx.disabled_features + unsupported_features,
         ),
     }
 

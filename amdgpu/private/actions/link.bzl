@@ -1,7 +1,10 @@
 """Links bitcode and object files into one code object."""
 
-load(":options.bzl", "fatal_warnings")
-load(":run.bzl", "run_llvm")
+load("//amdgpu/private:providers.bzl", "CodeObjectInfo", "LinkInfo")
+load(":command.bzl", "arguments", "device_options", "inputs_of", "target_option")
+load(":hints.bzl", "link_hints")
+load(":options.bzl", "code_generation_options", "fatal_warnings", "linker_options")
+load(":run.bzl", "path_of", "paths_of", "run", "run_build_tool")
 
 visibility("//...")
 
@@ -21,121 +24,125 @@ _LEVELS = {
 # The runtime reads the symbol table, so --strip-all would lose every kernel.
 _STRIP = ["--strip-debug", "--discard-all"]
 
-_LtoInfo = provider(doc = "See `code_generation`.", fields = ["build", "inputs", "level", "objects", "options"])
+def code_object_info(target, *, file = None, units = depset(), link = None, generated = None, problem = None, missing = None):
+    """Returns `CodeObjectInfo`, whose fields these are."""
+    return CodeObjectInfo(target = target, file = file, units = units, link = link, generated = generated, problem = problem, missing = missing)
 
-def split_version_scripts(options):
-    """Sorts linker options.
-
-    Args:
-      options: For ld.lld.
-
-    Returns:
-      Those that give a version script, and the others.
-    """
+def _split_version_scripts(options):
     scripts, others = [], []
-    for index, option in enumerate(options):
-        is_value = index > 0 and options[index - 1].lstrip("-") == "version-script"
-        (scripts if is_value or option.lstrip("-").startswith("version-script") else others).append(option)
+    for before, option in zip([""] + options, options):
+        is_script = before.lstrip("-") == "version-script" or option.lstrip("-").startswith("version-script")
+        (scripts if is_script else others).append(option)
     return scripts, others
 
-def _machine_code(objects):
-    return [file.path for file in objects.to_list() if file.extension == "o"]
-
-def code_generation(*, build, objects, copts, options, inputs = depset()):
-    """Describes the part of a link that turns bitcode into machine code.
-
-    It is kept as a value, because a listing runs it again.
-
-    Args:
-      build: `DeviceBuildInfo`.
-      objects: A depset of bitcode and object files.
-      copts: Compiler options, of which the last `-O` counts.
-      options: More options for ld.lld.
-      inputs: A depset of the files that `options` name.
-
-    Returns:
-      A value for `code_generation_arguments`, whose `inputs` are all that it reads.
-    """
-    levels = ["-O0" if build.mode == "dbg" else "-O3"] + [option for option in copts if option in _LEVELS]
-    inputs = depset(transitive = [objects, inputs, build.link_inputs])
-    return _LtoInfo(build = build, objects = objects, level = levels[-1], options = tuple(options), inputs = inputs)
-
-def _lto_options(lto):
-    build, target = lto.build, lto.build.target
+def _library_arguments(pair):
+    link, internal = pair
+    build, target = link.build, link.build.target
 
     # IR that was written by hand has no attributes, so the link repeats all of the target.
     features = [sign + name for name, sign in target.settings.items()] + ["+wavefrontsize%d" % target.wave]
-    words = _LINK_OPTIONS + _LEVELS[lto.level] + [
+    return _LINK_OPTIONS + _LEVELS[link.level] + [
         "--plugin-opt=mcpu=" + target.processor.name,
         "--plugin-opt=-mattr=" + ",".join(features),
         "--plugin-opt=--amdhsa-code-object-version=%d" % target.version,
-    ]
+    ] + paths_of(link.objects) + ["--start-lib"] + paths_of(build.link_libraries) + ["--end-lib", "--version-script=" + internal.path] + list(link.options)
 
-    # Machine code goes first, as in release 0.1.0, so that the same sources keep their bytes.
-    words += _machine_code(lto.objects) + [file.path for file in lto.objects.to_list() if file.extension != "o"]
-    if build.link_libraries:
-        words += ["--start-lib"] + [file.path for file in build.link_libraries] + ["--end-lib"]
-    return words + ["--version-script=" + build.support["internal.map"].path] + list(lto.options)
+def _request(request):
+    label, link, before, after, output, generated = request
+    command = link.driver
+    return json.encode({
+        "after": paths_of(link.objects) + list(link.options) + after,
+        "archives": paths_of(link.archives),
+        "before": before,
+        "driver": arguments(command, command.clang) + [target_option(command) + command.target.id, "-fno-gpu-rdc", "-c", "-xhip", "/dev/null"],
+        "generated": path_of(generated),
+        "label": label,
+        "output": path_of(output),
+        "target_id": command.target.id,
+    })
 
-def code_generation_arguments(args, lto, generated = None):
-    """Adds the options of ld.lld for what `code_generation` returned.
+def run_link(context, link, script, before, after, *, inputs = [], tools = [], open_link = (None, None), **kwargs):
+    """Declares a run of ld.lld on a link.
 
     Args:
-      args: `Args`.
-      lto: That value.
-      generated: A folder in which to keep the object files that LTO writes, or None.
-
-    Returns:
-      `args`.
+      context: See `amdgpu_context`.
+      link: `LinkInfo`.
+      script: The name of the script that runs ld.lld, or None.
+      before: The script's own arguments.
+      after: The last arguments.
+      inputs: What those name.
+      tools: What else the script runs.
+      open_link: The output and LTO's folder, if a later link may define what this one lacks.
+      **kwargs: For `run`.
     """
-    args.add_all([lto], map_each = _lto_options)
-    return args.add_all([generated], format_each = "--lto-obj-path=%s/lto.o", expand_directories = False) if generated else args
+    toolchain = context.toolchain
+    program = context.flags.scripts[script] if script else toolchain.lld
+    kwargs |= {"inputs": depset(inputs, transitive = [link.inputs]), "tools": tools + [program, toolchain.lld, toolchain.files]}
+    if link.driver:
+        first = [getattr(program, "executable", program).path] + before
+        run_build_tool(context, "device_link", _request, (context.label, link, first, after) + open_link, **kwargs)
+    else:
+        args = context.actions.args().add_all([(link, context.flags.scripts["internal.map"])], map_each = _library_arguments)
+        run(context, program, before + [args] + after, **kwargs)
 
-def link_code_object(actions, *, toolchain, build, name, objects, copts, linkopts, inputs, strip, hints, compiles = None):
-    """Declares the link.
+def link_code_object(context, build, stem, *, units, objects, copts = [], linkopts = [], inputs = [], strip = False, driver = None, archives = [], is_open = False):
+    """Declares the link of a device library, or with `driver` the device link of a HIP target.
 
     Args:
-      actions: `ctx.actions`.
-      toolchain: `AmdgpuToolchainInfo`.
+      context: See `amdgpu_context`.
       build: `DeviceBuildInfo`.
-      name: Starts the names of the outputs.
-      objects: A depset of bitcode and object files. The first weak definition wins.
+      stem: The outputs' name, without extension.
+      units: A depset of the `UnitInfo` of the target's sources and of its deps'.
+      objects: A depset of their outputs and of prebuilt files.
       copts: Compiler options, of which the last `-O` counts.
       linkopts: Options for ld.lld.
-      inputs: A depset of the files that `linkopts` name.
+      inputs: Depsets of the files that `linkopts` name.
       strip: Whether to remove all that no runtime reads.
-      hints: As `run_llvm` takes them.
-      compiles: The options of each source whose `-Werror` counts, if they are not all `copts`.
+      driver: As in `LinkInfo`.
+      archives: As in `LinkInfo`.
+      is_open: Whether a later link may define what this one lacks.
 
     Returns:
-      The code object, the folder of the object files that LTO wrote, and its `code_generation`.
+      `CodeObjectInfo`.
     """
-    output, generated = actions.declare_file(name + ".hsaco"), actions.declare_directory(name + ".lto")
-    scripts, options = split_version_scripts(linkopts)
-    lto = code_generation(build = build, objects = objects, copts = copts, options = options, inputs = inputs)
-    args = code_generation_arguments(actions.args(), lto, generated)
+    output, generated = context.actions.declare_file(stem + ".hsaco"), context.actions.declare_directory(stem + ".lto")
+
+    # Code is generated here, so the options for that, and -Werror, have to come along from the compiles.
+    commands = {unit.command: None for unit in units.to_list() if not unit.command.language.startswith("assembler")}
+    applied = {command: device_options(command) for command in commands}
+    late = {option: None for options in applied.values() for option in code_generation_options(options)}
+    own = [options for command, options in applied.items() if command.owner == (driver.owner if driver else output.owner)]
+    fatal = fatal_warnings(own or applied.values())
+
+    scripts, options = _split_version_scripts(linker_options(context.flags.linkopts) + list(late) + linkopts)
+    link = LinkInfo(
+        archives = archives,
+        build = build,
+        driver = driver,
+        inputs = depset(archives, transitive = [objects] + inputs + (inputs_of(driver) if driver else [build.link_inputs])),
+        level = (["-O0" if build.mode == "dbg" else "-O3"] + [option for option in copts if option in _LEVELS])[-1],
+        objects = objects,
+        options = tuple(options),
+    )
+    after = ["--lto-obj-path=%s/lto.o" % generated.path]
     if scripts:
         # No code is generated in the second link.
-        args.add_all("--then", _LINK_OPTIONS).add_all([objects], map_each = _machine_code)
-        args.add_all([option for option in options if not option.startswith("--mllvm=")] + scripts)
-    if strip:
-        args.add_all(_STRIP).add(build.support["strip.ld"], format = "--script=%s")
-    executable, arguments = toolchain.lld, [args.add("-o", output)]
-    fatal = fatal_warnings([copts] if compiles == None else compiles)
-    if scripts or fatal or [option for option in options if option.startswith("--mllvm=")]:
-        executable = build.support["link.sh"]
-        arguments = [toolchain.lld.executable.path, generated.path, fatal] + arguments
-    run_llvm(
-        actions,
-        toolchain,
-        executable,
-        arguments = arguments,
-        inputs = depset([build.support["strip.ld"]] if strip else [], transitive = [lto.inputs]),
+        machine_code = [file for file in objects.to_list() if file.extension == "o"]
+        after += ["--then"] + _LINK_OPTIONS + paths_of(machine_code) + [option for option in options if option not in late] + scripts
+    stripper = context.flags.scripts["strip.ld"]
+    is_simple = not (scripts or fatal or late)
+    run_link(
+        context,
+        link,
+        None if is_simple else "link.sh",
+        [] if is_simple else [context.toolchain.lld.executable.path, generated.path, fatal],
+        after + (_STRIP + ["--script=" + stripper.path] if strip else []) + ["-o", output.path],
+        inputs = [stripper] if strip else [],
         outputs = [output, generated],
-        tools = [toolchain.lld, toolchain.files],
-        explain = build.support["explain.sh"],
-        hints = hints,
-        mnemonic = "AmdgpuLink",
+        tools = [context.toolchain.clang] if driver else [],
+        open_link = (output, generated) if is_open else (None, None),
+        hints = link_hints(link, has_hip = "hip" in [command.language for command in commands]),
+        mnemonic = "HipDeviceLink" if driver else "AmdgpuLink",
         progress_message = "Linking %{output}",
     )
-    return output, generated, lto
+    return code_object_info(build.target, file = output, units = units, link = link, generated = generated)

@@ -1,167 +1,109 @@
-"""Shows what is in a code object: its assembly, its IR and its kernels' resources.
+"""Shows what is in a module's code objects: their assembly, their IR and their kernels' resources.
 
 No default output needs these actions, so they run only for their output groups.
 """
 
 load("//amdgpu/private/model:table.bzl", "TABLE")
 load("//amdgpu/private/model:target_id.bzl", "target_id")
-load("//amdgpu/private/toolchain:type.bzl", "TOOLCHAIN_TYPE")
-load(":compile.bzl", "unit_arguments", "unit_inputs")
-load(":link.bzl", "code_generation_arguments")
-load(":run.bzl", "refuse", "run_build_tool", "run_llvm")
+load(":command.bzl", "inputs_of", "whole_command")
+load(":link.bzl", "run_link")
+load(":run.bzl", "paths_of", "refuse", "run", "run_build_tool")
 
 visibility("//...")
 
 # What tools/amdgpu_targets/_formats/resources.py needs to know of a processor.
-_FACTS = [
-    "elf_mach",
-    "lds_bytes",
-    "lds_granule",
-    "max_waves_per_eu",
-    "sgpr_addressable",
-    "sgpr_granule",
-    "sgpr_total",
-    "vgpr_block",
-    "vgpr_granule",
-    "vgpr_total",
-    "wave_sizes",
-    "wgp_mode",
-]
+_FACTS = ["elf_mach", "lds_bytes", "lds_granule", "max_waves_per_eu", "wave_sizes", "wgp_mode"] + [
+    "sgpr_" + end
+    for end in ["addressable", "granule", "total"]
+] + ["vgpr_" + end for end in ["block", "granule", "total"]]
 
 _NO_PYTHON = "the output group `resources` needs Python, which --@amdgpu_targets//:checks=off turns off; drop that flag"
 
-def measured_as_json(name, file, llvm = None):
-    """Describes a code object to the build tool.
-
-    Args:
-      name: Its target ID.
-      file: The code object.
-      llvm: The release that built it, or None to go by what the file says.
-
-    Returns:
-      A value for `json.encode`.
-    """
+def measured(name, file, llvm = None):
+    """Returns the build tool's `Measured` for a target ID and its file. Without `llvm`, the file says what built it."""
     processor = TABLE.processors[target_id.split(name)[0]]
+    return {"facts": {key: getattr(processor, key) for key in _FACTS}, "file": file.path, "gpus": processor.members, "id": name, "llvm": llvm}
 
-    # In a HIP target, a GPU's file may hold code that it shares through its generic.
-    candidates = [TABLE.processors[each] for each in [processor.name, processor.generic] if each]
-    return {"facts": [{key: getattr(each, key) for key in _FACTS} for each in candidates], "file": file.path, "gpus": processor.members, "id": name, "llvm": llvm}
+def _resources_request(request):
+    llvm, outputs, code_objects = request
+    return json.encode({
+        "label": outputs[0].short_path,
+        "outputs": {output.path: measured(built.target.id, built.file, llvm if built.link or built.units else None) for output, built in zip(outputs, code_objects)},
+    })
 
-def _request_as_json(request):
-    name, file, llvm, output = request
-    return json.encode({"code_object": measured_as_json(name, file, llvm), "label": file.short_path, "output": output.path})
+def _resources(context, code_objects, outputs):
+    if not context.flags.tool:
+        refuse(context.actions, outputs, _NO_PYTHON)
+        return
+    request = (context.toolchain and context.toolchain.llvm_version, outputs, code_objects)
+    inputs = [built.file for built in code_objects]
+    run_build_tool(context, "list_resources", _resources_request, request, inputs = inputs, outputs = outputs, mnemonic = "AmdgpuResources")
 
-def list_resources(actions, tool, toolchain, name, file, llvm, stem):
-    """Declares `<stem>.resources.json`.
+def _compiles_request(request):
+    label, units, options, outputs = request
+    commands = [whole_command(unit.command, unit.source, options + ["-o", output.path]) for unit, output in zip(units, outputs)]
+    return json.encode({"commands": commands, "label": label})
 
-    A library and its target for one code object both declare it, so the action knows of neither.
+def _of_compiles(context, units, groups):
+    inputs = depset([unit.source for unit in units], transitive = [each for unit in units for each in inputs_of(unit.command)])
+    for group, options in [("assembly", ["-S"]), ("ir", ["-S", "-emit-llvm"])]:
+        run_build_tool(
+            context,
+            "listing",
+            _compiles_request,
+            (context.label, units, options, groups[group]),
+            inputs = inputs,
+            outputs = groups[group],
+            tools = [context.toolchain.clang, context.toolchain.compiler_files],
+            is_local = units[0].command.is_local,
+            mnemonic = "AmdgpuListing",
+        )
 
-    Args:
-      actions: `ctx.actions`.
-      tool: `BuildToolInfo`, or None if the build may not use Python.
-      toolchain: `AmdgpuToolchainInfo`, or None in a rule that has none.
-      name: The target ID of the code object.
-      file: The code object.
-      llvm: The release that built it, or None to go by what the file says.
-      stem: The output's name, without extensions.
-
-    Returns:
-      The file.
-    """
-    output = actions.declare_file(stem + ".resources.json")
-    if not tool:
-        refuse(actions, [output], _NO_PYTHON)
-        return output
-    run_build_tool(
-        actions,
-        tool,
-        "list_resources",
-        (name, file, llvm, output),
-        _request_as_json,
-        inputs = [file],
-        outputs = [output],
-        toolchain = TOOLCHAIN_TYPE if toolchain else None,
-        mnemonic = "AmdgpuResources",
-        progress_message = "Writing %{output}",
-    )
+def _preprocessed(context, unit, name):
+    if unit.command.language == "assembler":
+        return unit.source
+    output = context.actions.declare_file(name)
+    words = whole_command(unit.command, unit.source, ["-E", "-P", "-o", output.path])[1:]
+    inputs = depset([unit.source], transitive = inputs_of(unit.command))
+    run(context, context.toolchain.clang, words, inputs = inputs, outputs = [output], tools = [context.toolchain.compiler_files], mnemonic = "AmdgpuPreprocess")
     return output
 
-def _assembly_source(actions, toolchain, target, compiled, name):
-    if compiled.unit.language == "assembler":
-        return compiled.unit.source
-    output = actions.declare_file(name)
-    last = actions.args().add_all(["-E", "-P", "-x", compiled.unit.language, compiled.unit.source, "-o", output])
-    run_llvm(
-        actions,
-        toolchain,
-        toolchain.clang,
-        arguments = unit_arguments(actions, compiled.unit, target) + [last],
-        inputs = unit_inputs(compiled.unit),
-        outputs = [output],
-        tools = [toolchain.compiler_files],
-        is_local = compiled.is_local,
-        mnemonic = "AmdgpuPreprocess",
-        progress_message = "Preprocessing %{output}",
-    )
-    return output
+def _of_link(context, built, stem, outputs):
+    """One run of the link's LTO gives both, and sources in assembly are appended."""
+    toolchain = context.toolchain
+    by_hand = [unit for unit in built.units.to_list() if unit.command.language.startswith("assembler")]
+    sources = [_preprocessed(context, unit, "_listings/%s.%d.s" % (stem, index)) for index, unit in enumerate(by_hand)]
+    before = paths_of(outputs + [toolchain.clang.executable] + sources) + ["--", toolchain.lld.executable.path]
+    run_link(context, built.link, "listing.sh", before, [], inputs = sources, outputs = outputs, tools = [toolchain.clang], mnemonic = "AmdgpuListing")
 
-def listings_of_link(actions, toolchain, lto, stem, sources = []):
-    """Declares the assembly and the IR that a link generates. One run of its LTO gives both.
+def listings(context, module):
+    """Declares the listings of a module. A prebuilt code object has no assembly or IR.
+
+    A device library and its target for one code object both declare that one's actions, so those know of neither.
 
     Args:
-      actions: `ctx.actions`.
-      toolchain: `AmdgpuToolchainInfo`.
-      lto: The link's `code_generation`.
-      stem: The outputs' name, without extension.
-      sources: Files of assembly to append.
+      context: See `amdgpu_context`.
+      module: `ModuleInfo`.
 
     Returns:
-      The two files.
+      A dict from the name of each output group to a list of files.
     """
-    assembly, ir = actions.declare_file(stem + ".s"), actions.declare_file(stem + ".ll")
-    args = actions.args().add_all([assembly, ir, toolchain.clang.executable] + sources + ["--", toolchain.lld.executable])
-    run_llvm(
-        actions,
-        toolchain,
-        lto.build.support["listing.sh"],
-        arguments = [code_generation_arguments(args, lto)],
-        inputs = depset(sources, transitive = [lto.inputs]),
-        outputs = [assembly, ir],
-        tools = [toolchain.clang, toolchain.lld, toolchain.files],
-        mnemonic = "AmdgpuListing",
-        progress_message = "Writing %{output}",
-    )
-    return assembly, ir
-
-def listings(actions, *, tool, toolchain, library, code_objects, files):
-    """Declares the listings of a library.
-
-    Args:
-      actions: `ctx.actions`.
-      tool: `BuildToolInfo`, or None if the build may not use Python.
-      toolchain: `AmdgpuToolchainInfo`, or None in a rule that has none.
-      library: Starts the names of the outputs.
-      code_objects: A list of `CodeObjectInfo`. A prebuilt one has no assembly or IR.
-      files: A dict from each of their target IDs to its public file.
-
-    Returns:
-      A dict from the name of each output group to its depset.
-    """
-    groups = {"assembly": [], "ir": [], "resources": []}
-    for built in code_objects:
-        stem = "%s.%s" % (library, target_id.in_label(built.target.id))
-        if not built.file:
-            for listed in groups.values():
-                listed.append(files[built.target.id])  # whose action says why it cannot be built
-            continue
-        groups["resources"].append(list_resources(actions, tool, toolchain, built.target.id, built.file, toolchain.llvm_version if built.link else None, stem))
+    groups, compiled = {"assembly": [], "ir": [], "resources": []}, []
+    for built in module.code_objects:
+        stem = "%s.%s" % (module.stem, target_id.in_label(built.target.id))
+        groups["resources"].append(context.actions.declare_file(stem + ".resources.json"))
+        if built.link or built.units:
+            groups["assembly"].append(context.actions.declare_file(stem + ".s"))
+            groups["ir"].append(context.actions.declare_file(stem + ".ll"))
         if built.link:
-            by_hand = [each for each in built.code.units.to_list() if each.unit.language.startswith("assembler")]
-            sources = [
-                _assembly_source(actions, toolchain, built.target, each, "_listings/%s.%d.s" % (stem, index))
-                for index, each in enumerate(by_hand)
-            ]
-            assembly, ir = listings_of_link(actions, toolchain, built.link, stem, sources)
-            groups["assembly"].append(assembly)
-            groups["ir"].append(ir)
-    return {group: depset(listed) for group, listed in groups.items()}
+            _of_link(context, built, stem, [groups["assembly"][-1], groups["ir"][-1]])
+        if built.units and not built.link:
+            compiled += built.units.to_list()
+        else:
+            _resources(context, [built], groups["resources"][-1:])
+
+    # A large HIP target has many thousands of these files, so each source has three actions for all GPUs.
+    if compiled:
+        _of_compiles(context, compiled, groups)
+        _resources(context, module.code_objects, groups["resources"])
+    return groups

@@ -25,7 +25,26 @@ _REFUSED = {
     "-strip-all": _SET_STRIP,
     "-target-cpu": _SET_FAMILIES,
 }
-_REFUSED_FOR_CLANG = _REFUSED | {"-x ": _SET_LANGUAGE, "-xhip": _SET_LANGUAGE}
+_FOR_LIBRARIES = _REFUSED | {"-x ": _SET_LANGUAGE, "-xhip": _SET_LANGUAGE}
+
+_SET_RDC = "set `rdc` instead"
+_ALL_ARE_HIP = "every C++ source of a HIP target is compiled as HIP already"
+
+# These are refused in the options of the `cc` toolchain too.
+_FOR_HOST_HALVES = {
+    "-gsplit-dwarf ": "Bazel would lose the .dwo file, so use -g alone, or -gsplit-dwarf=single",
+    "-gsplit-dwarf=split": "Bazel would lose the .dwo file, so use -gsplit-dwarf=single",
+    "-offload-new-driver": "the rules bundle and link device code themselves, and `rdc = True` gives a device link",
+    "-save-temps": "build with --output_groups=assembly,ir instead",
+}
+
+# Here `-march=` and `-mcpu=` are the host's, and clang's driver gives each half only its own.
+_FOR_HIP = {start: fix for start, fix in _REFUSED.items() if start not in ["-flto=thin", "-march=", "-mcpu="]} | _FOR_HOST_HALVES | {
+    "-fgpu-rdc": _SET_RDC,
+    "-fno-gpu-rdc": _SET_RDC,
+    "-x ": _ALL_ARE_HIP,
+    "-xhip": _ALL_ARE_HIP,
+}
 
 _REMARKS = {"-Rpass": "-pass-remarks", "-Rpass-analysis": "-pass-remarks-analysis", "-Rpass-missed": "-pass-remarks-missed"}
 
@@ -47,8 +66,14 @@ def _problems(label, options, refused):
     ]
 
 def option_problems(label, copts, linkopts):
-    """Returns a message for each option that is refused."""
-    return _problems(label, copts, _REFUSED_FOR_CLANG) + _problems(label, linkopts, _REFUSED)
+    """Returns a message for each option of a device library that is refused."""
+    return _problems(label, copts, _FOR_LIBRARIES) + _problems(label, linkopts, _REFUSED)
+
+def hip_option_problems(label, copts, linkopts, cc_options):
+    """Returns the same for a HIP target."""
+    skip = ". Or leave it out of HIP sources with --@amdgpu_targets//:skip_copt"
+    of_cc = [problem + skip for problem in _problems(label, cc_options, _FOR_HOST_HALVES)]
+    return _problems(label, copts, _FOR_HIP) + _problems(label, linkopts, _REFUSED) + of_cc
 
 def linker_options(words):
     """Returns options as ld.lld takes them, without what a compiler driver would need."""

@@ -4,51 +4,54 @@ load("//amdgpu/private/toolchain:type.bzl", "TOOLCHAIN_TYPE")
 
 visibility("//...")
 
-def run_llvm(actions, toolchain, executable, *, arguments, explain = None, hints = "", tools = [], is_local = False, **kwargs):
-    """Declares an action that runs the toolchain's tools.
+_LOCAL = {"no-remote-exec": ""}
+
+def run(context, executable, arguments, *, hints = "", log = None, tools = [], is_local = False, **kwargs):
+    """Declares an action on the toolchain's execution platform.
 
     Args:
-      actions: `ctx.actions`.
-      toolchain: `AmdgpuToolchainInfo`.
-      executable: A `File` or a `FilesToRunProvider`.
+      context: See `amdgpu_context`.
+      executable: A `File`, a `FilesToRunProvider` or an absolute path.
       arguments: Strings and `Args`.
-      explain: The script that prints `hints`.
       hints: Lines of `WORDS|ADVICE`. If the action fails and prints the words, the advice follows.
+      log: An output for its warnings, which are then not printed. It needs `hints`.
       tools: What it needs to run, besides `executable`.
       is_local: Whether it reads files of this machine even though the toolchain does not.
       **kwargs: For `actions.run`.
     """
     if hints:
-        arguments = [getattr(executable, "executable", executable).path] + arguments
-        tools = tools + [executable]
+        is_path = type(executable) == "string"
+        arguments = [log.path if log else "-", executable if is_path else getattr(executable, "executable", executable).path] + arguments
+        tools = tools if is_path else tools + [executable]
+        executable = context.flags.scripts["run.sh"]
         kwargs["env"] = {"AMDGPU_HINTS": hints}
-    actions.run(
-        executable = explain if hints else executable,
+    toolchain = context.toolchain
+    context.actions.run(
+        executable = executable,
         arguments = arguments,
         tools = tools,
-        execution_requirements = {"no-remote-exec": ""} if is_local else toolchain.execution_requirements,
-        toolchain = TOOLCHAIN_TYPE,
+        execution_requirements = _LOCAL if is_local else toolchain.execution_requirements if toolchain else {},
+        toolchain = TOOLCHAIN_TYPE if toolchain else None,
         **kwargs
     )
 
-def run_build_tool(actions, tool, step, request, to_json, *, tools = [], **kwargs):
-    """Declares an action that runs one step of tools/amdgpu_targets/_build.
+def run_build_tool(context, step, to_json, request, *, tools = [], **kwargs):
+    """Declares one step of tools/amdgpu_targets/_build, whose requests.py has the type of each request.
 
     Args:
-      actions: `ctx.actions`.
-      tool: `BuildToolInfo`.
+      context: See `amdgpu_context`.
       step: The name of its module.
-      request: What the step is to do.
       to_json: A top-level function that writes the request. It runs only when the action does.
-      tools: What else it runs.
-      **kwargs: For `actions.run`.
+      request: What that function takes.
+      tools: What else the step runs.
+      **kwargs: For `run`.
     """
-    args = actions.args().add_all([request], map_each = to_json)
+    args = context.actions.args().add_all([request], map_each = to_json)
     args.use_param_file("%s", use_always = True).set_param_file_format("multiline")
 
     # Nothing of the machine's or the user's Python reaches it, and it writes no cache.
-    isolated = ["-I", "-S", "-B", tool.main.path, step]
-    actions.run(executable = tool.python, arguments = isolated + [args], tools = tools + [tool.files], **kwargs)
+    tool = context.flags.tool
+    run(context, tool.python, ["-I", "-S", "-B", tool.main.path, step, args], tools = tools + [tool.files], **kwargs)
 
 def refuse(actions, outputs, message):
     """Declares an action that fails. Unlike `fail()`, it leaves `cquery` and other targets working.
@@ -65,3 +68,11 @@ def refuse(actions, outputs, message):
         mnemonic = "AmdgpuRefuse",
         progress_message = "Building %{label}",
     )
+
+def path_of(file):
+    """Returns the path of a file that may be None."""
+    return file.path if file else None
+
+def paths_of(files):
+    """Returns the paths of a list or a depset of files."""
+    return [file.path for file in (files.to_list() if type(files) == "depset" else files)]

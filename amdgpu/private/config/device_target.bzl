@@ -9,14 +9,9 @@ load("//amdgpu/private:providers.bzl", "ConditionsInfo", "DeviceTargetInfo")
 load("//amdgpu/private/model:rocm.bzl", "code_object_version")
 load("//amdgpu/private/model:table.bzl", "TABLE")
 load("//amdgpu/private/model:target_id.bzl", "target_id")
+load("//amdgpu/private/toolchain:settings.bzl", "DEVICE_TARGET")
 
 visibility("//...")
-
-DEVICE_TARGET = str(Label("//amdgpu/private:device_target"))
-
-HOST = {DEVICE_TARGET: ""}
-
-to_host = transition(implementation = lambda _settings, _attr: HOST, inputs = [], outputs = [DEVICE_TARGET])
 
 def device_configuration(code_object, requires):
     """Builds the output of a transition.

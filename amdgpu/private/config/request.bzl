@@ -5,9 +5,10 @@ A transition and a rule see the same attributes and flags, so both get the same 
 
 load("@bazel_skylib//rules:common_settings.bzl", "BuildSettingInfo")
 load("//amdgpu/private:providers.bzl", "CompilerInfo", "PlanInfo", "SwitchInfo")
-load("//amdgpu/private/model:plan.bzl", "fold", "make_plan")
-load("//amdgpu/private/model:selection.bzl", "is_none", "parse_requires")
-load(":device_target.bzl", "DEVICE_TARGET", "HOST", "device_configuration")
+load("//amdgpu/private/model:plan.bzl", "POLICIES", "fold", "make_plan")
+load("//amdgpu/private/model:selection.bzl", "is_none", "parse_requires", "parse_selection")
+load("//amdgpu/private/toolchain:settings.bzl", "DEVICE_TARGET", "HOST")
+load(":device_target.bzl", "device_configuration")
 load(":known_processors.bzl", "known_processors")
 load(":switch.bzl", "FAMILIES")
 
@@ -79,60 +80,56 @@ def _follows_flag(attr):
     """A branch of a select() may have given `families` a value."""
     return attr.flag and not attr.families
 
-def _arguments(attr, flag, policy, rocm, never_fold):
-    selection = flag if _follows_flag(attr) or is_none(flag) else attr.families
+def _arguments(attr, flag, policy, rocm, folds):
     return {
-        "exact": selection if never_fold else attr.exact,
-        "policy": attr.policy or policy,
+        "exact": attr.exact,
+        "policy": (attr.policy or policy) if folds else "exact",
         "requires": required_features(attr),
         "rocm": rocm,
-        "selection": selection,
+        "selection": flag if _follows_flag(attr) or is_none(flag) else attr.families,
     }
 
-def _rule_arguments(ctx, never_fold):
-    policy, rocm = ctx.attr._policy[BuildSettingInfo].value, ctx.attr._rocm[BuildSettingInfo].value
-    return _arguments(ctx.attr, ctx.attr._switch[SwitchInfo].selection, policy, rocm, never_fold)
+def policy_of(ctx):
+    """Returns the policy of a rule that `plan_request` takes."""
+    return ctx.attr.policy or ctx.attr._policy[BuildSettingInfo].value
 
-def folded_plan(ctx):
-    """Returns the plan with generics of a rule that `plan_request` takes, or None if its policy is `exact`."""
-    arguments = _rule_arguments(ctx, never_fold = False)
-    return make_plan(compiler = ctx.attr._compiler[CompilerInfo].compiler, **arguments)[0] if arguments["policy"] == "generic" else None
-
-def plan_request(ctx, label, never_fold = False):
+def plan_request(ctx, label, folds = True):
     """Plans a rule with `REQUEST_ATTRS` and `PLANNER_ATTRS`, or fails.
 
     Args:
       ctx: The rule's context.
-      label: The library, for a warning.
-      never_fold: Whether each GPU keeps its own name.
+      label: The library, for a warning; or None for no warning.
+      folds: Whether a GPU may get a generic that the user did not name.
 
     Returns:
       The plan.
     """
     attr = ctx.attr
-    if _follows_flag(attr) and not (never_fold or attr.exact or attr.policy or required_features(attr)):
+    if _follows_flag(attr) and folds and not (attr.exact or attr.policy or required_features(attr)):
         return attr.flag[PlanInfo].plan  # which saves most libraries the time and memory of their own
-    arguments = _rule_arguments(ctx, never_fold)
-    plan, error = make_plan(compiler = ctx.attr._compiler[CompilerInfo].compiler, **arguments)
+    if policy_of(ctx) not in POLICIES:
+        folds = True  # so that the planner refuses it
+    arguments = _arguments(attr, attr._switch[SwitchInfo].selection, policy_of(ctx), attr._rocm[BuildSettingInfo].value, folds)
+    plan, error = make_plan(compiler = attr._compiler[CompilerInfo].compiler, **arguments)
     if error:
         fail(error)
     if plan.skipped and not plan.code_objects and not _follows_flag(ctx.attr):
         reasons = "; ".join(depset(plan.skipped.values()).to_list())
         fail("no GPU of %s is left: %s. Change `families`, `requires` or `wavefront_size`" % (",".join(plan.selectors), reasons))
-    if plan.warning and not (_follows_flag(ctx.attr) and ctx.attr.flag[PlanInfo].plan.warning):
+    if label and plan.warning and not (_follows_flag(ctx.attr) and ctx.attr.flag[PlanInfo].plan.warning):
         print("warning: %s: %s" % (label, plan.warning))  # buildifier: disable=print
     return plan
 
-def _configurations(settings, attr, never_fold):
+def _configurations(settings, attr, folds):
     code_objects = fold(
         processors = known_processors(attr.known_groups),
-        **_arguments(attr, settings[FAMILIES], settings[_POLICY], settings[_ROCM], never_fold)
+        **_arguments(attr, settings[FAMILIES], settings[_POLICY], settings[_ROCM], folds)
     )
     return {name: configuration_for(name, attr) for name in code_objects} or {"": HOST}
 
 # For a rule with `REQUEST_ATTRS` and `known_groups`.
 split_by_code_object = transition(
-    implementation = lambda settings, attr: _configurations(settings, attr, never_fold = False),
+    implementation = lambda settings, attr: _configurations(settings, attr, folds = True),
     inputs = [FAMILIES, _POLICY, _ROCM],
     outputs = [DEVICE_TARGET],
 )
@@ -141,6 +138,13 @@ def _split_by_gpu_impl(settings, attr):
     # A library that is a dep of device code stays with that code's GPU.
     if settings[DEVICE_TARGET]:
         return {"": {DEVICE_TARGET: settings[DEVICE_TARGET]}}
-    return _configurations(settings, attr, never_fold = True)
+    return _configurations(settings, attr, folds = False)
 
 split_by_gpu = transition(implementation = _split_by_gpu_impl, inputs = [DEVICE_TARGET, FAMILIES, _POLICY, _ROCM], outputs = [DEVICE_TARGET])
+
+def _with_programs_families_impl(settings, attr):
+    is_inherited = attr.is_program and attr.families and not is_none(settings[FAMILIES]) and parse_selection(attr.families)[0]
+    return {FAMILIES: attr.families if is_inherited else settings[FAMILIES]}
+
+# For the deps of a HIP target. To them, a program's `families` is the flag's value.
+with_programs_families = transition(implementation = _with_programs_families_impl, inputs = [FAMILIES], outputs = [FAMILIES])

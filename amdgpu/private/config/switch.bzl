@@ -7,20 +7,15 @@ A transition reads a flag without depending on its target, and this one copies t
 load("@bazel_skylib//rules:common_settings.bzl", "BuildSettingInfo")
 load("//amdgpu/private:providers.bzl", "SwitchInfo")
 load("//amdgpu/private/model:selection.bzl", "is_none")
-load(":device_target.bzl", "DEVICE_TARGET", "HOST")
+load("//amdgpu/private/toolchain:settings.bzl", "DEVICE_TARGET", "HOST", "OFF_CONDITION")
 
 visibility("//...")
 
 FAMILIES = str(Label("//:families"))
 _COPY = str(Label("//amdgpu/private:selection"))
-_OFF = Label("//amdgpu/private:off")
 
 # For `target_compatible_with`.
-UNLESS_OFF = select({_OFF: [Label("//amdgpu/private:needs_a_selection_other_than_none")], "//conditions:default": []})
-
-def unless_off(value, otherwise):
-    """Returns a value for an attribute whose labels are not even loaded while AMDGPU is off."""
-    return value if type(value) in ["NoneType", "select"] else select({_OFF: otherwise, "//conditions:default": value})
+UNLESS_OFF = select({OFF_CONDITION: [Label("//amdgpu/private:needs_a_selection_other_than_none")], "//conditions:default": []})
 
 _copy = transition(
     implementation = lambda settings, _attr: HOST | {_COPY: settings[FAMILIES]},

@@ -20,7 +20,7 @@ CC_ATTRS = {
 }
 
 # A provider takes less memory than a struct.
-_ContextInfo = provider(
+_HeadersInfo = provider(
     doc = "The fields of a `CompilationContext` that a compile needs.",
     fields = ["defines", "headers", "includes", "quote_includes", "system_includes"],
 )
@@ -76,7 +76,7 @@ def include_folders(ctx):
     """Returns the folders of `includes`."""
     return [folder for include in _expanded(ctx, "includes") for folder in own_folders(ctx, paths.join(ctx.label.package, include))]
 
-def compilation_context(ctx, private_headers, inherited):
+def library_headers(ctx, private_headers, inherited):
     """Gathers what a library's sources are compiled with.
 
     Args:
@@ -85,7 +85,7 @@ def compilation_context(ctx, private_headers, inherited):
       inherited: The contexts of its deps, ours or those of `CcInfo`.
 
     Returns:
-      A `_ContextInfo`, whose fields are depsets.
+      A `_HeadersInfo`, whose fields are depsets.
     """
     own = {
         "defines": read_defines(ctx, "defines"),
@@ -94,10 +94,10 @@ def compilation_context(ctx, private_headers, inherited):
         "quote_includes": own_folders(ctx, "."),
         "system_includes": include_folders(ctx),
     }
-    return merged_context(own, inherited)
+    return merged_headers(own, inherited)
 
-def merged_context(own, inherited):
-    """Merges contexts.
+def merged_headers(own, inherited):
+    """Merges headers, defines and include folders.
 
     Args:
       own: A dict from field to list.
@@ -110,8 +110,13 @@ def merged_context(own, inherited):
     fields["system_includes"] += [context.external_includes for context in inherited if hasattr(context, "external_includes")]
 
     # In this order, a library's own folders are searched before those of its deps.
-    return _ContextInfo(**{field: depset(own.get(field, []), transitive = [depset(transitive = fields[field])], order = "preorder") for field in fields})
+    return _HeadersInfo(**{field: depset(own.get(field, []), transitive = [depset(transitive = fields[field])], order = "preorder") for field in fields})
 
 def object_stem(name, source):
     """Returns where a target's outputs for one source go, without an extension."""
     return "_objs/%s/%s" % (name, source.short_path.replace("../", "_external/", 1))
+
+def folder_problems(sources):
+    """Returns a message for each generated folder among `srcs`, whose files Bazel does not know in time."""
+    fix = "list its sources one by one, as `outs` of their rule, or put a folder of headers in `hdrs`"
+    return ["%s is a folder in `srcs`; %s" % (source.short_path, fix) for source in sources if source.is_directory]

@@ -1,51 +1,39 @@
 """The aspect that `amdgpu-targets compile-commands` applies, to learn how device sources are compiled."""
 
-load("//amdgpu/private:providers.bzl", "CodeObjectInfo")
-load("//amdgpu/private/actions:command.bzl", "define_options", "folder_options", "target_option")
-load("//amdgpu/private/actions:compile.bzl", "unit_inputs")
-load("//amdgpu/private/hip:providers.bzl", "HipDeviceInfo")
-load("//amdgpu/private/toolchain:type.bzl", "TOOLCHAIN_TYPE", "find_toolchain")
+load("//amdgpu/private:providers.bzl", "CodeObjectInfo", "HipDeviceInfo")
+load("//amdgpu/private/actions:command.bzl", "inputs_of", "whole_command")
+load(":hip_graph.bzl", "targets_of")
 
 visibility("//...")
 
 _EDGES = ["deps", "implementation_deps", "interface", "library"]
 _EDITABLE = ["c", "c++", "cl", "hip"]
 
-def _targets(attr, name):
-    value = getattr(attr, name, None)
-    return [each for each in (value if type(value) == "list" else [value]) if type(each) == "Target"]
+def _compiles(code):
+    if HipDeviceInfo in code and code[HipDeviceInfo].command:
+        return [(code[HipDeviceInfo].command, source) for source in code[HipDeviceInfo].sources.values()]
+    units = code[CodeObjectInfo].units.to_list() if CodeObjectInfo in code else []
+    return [(unit.command, unit.source) for unit in units if unit.command.language in _EDITABLE]
 
-def _target_and_units(code):
-    if HipDeviceInfo in code:
-        return code[HipDeviceInfo].build.target, [each.unit for each in code[HipDeviceInfo].compiles.values()]
-    if CodeObjectInfo in code and code[CodeObjectInfo].code:
-        return code[CodeObjectInfo].target, [each.unit for each in code[CodeObjectInfo].code.units.to_list()]
-    return None, []
-
-def _as_json(entry):
-    unit, target = entry.unit, entry.target
-    options = list(unit.toolchain_options) + [target_option(unit) + target.id] + folder_options(unit.context) + define_options(unit.context)
+def _line(compile):
+    command, source = compile
+    processor = command.target.processor
     return json.encode({
-        "arguments": [entry.clang.path] + options + list(unit.copts) + ["-x", unit.language, "-c", unit.source.path],
-        "file": unit.source.path,
-        "serves": [target.processor.name] + target.processor.members,
+        "arguments": whole_command(command, source, ["-c"], with_libraries = False),
+        "file": source.path,
+        "serves": [processor.name] + processor.members,
     })
 
 def _compile_commands_impl(target, ctx):
-    entries = [
-        struct(clang = find_toolchain(ctx).clang.executable, target = built_for, unit = unit)
-        for built_for, units in [_target_and_units(code) for code in _targets(ctx.rule.attr, "code")]
-        for unit in units
-        if unit.language in _EDITABLE
-    ]
+    compiles = [each for code in targets_of(ctx.rule.attr, ["code"]) for each in _compiles(code)]
     own = []
-    if entries:
+    if compiles:
         own = [ctx.actions.declare_file(target.label.name + ".amdgpu_commands.jsonl")]
-        ctx.actions.write(own[0], ctx.actions.args().add_all(entries, map_each = _as_json).set_param_file_format("multiline"))
+        ctx.actions.write(own[0], ctx.actions.args().add_all(compiles, map_each = _line).set_param_file_format("multiline"))
 
     # An editor needs the generated headers to exist, so the group has every input.
-    deps = [dep[OutputGroupInfo] for name in _EDGES for dep in _targets(ctx.rule.attr, name) if OutputGroupInfo in dep]
-    inherited = [groups.amdgpu_commands for groups in deps if hasattr(groups, "amdgpu_commands")]
-    return [OutputGroupInfo(amdgpu_commands = depset(own, transitive = inherited + [unit_inputs(entry.unit) for entry in entries]))]
+    deps = [dep[OutputGroupInfo] for dep in targets_of(ctx.rule.attr, _EDGES) if OutputGroupInfo in dep]
+    inputs = [groups.amdgpu_commands for groups in deps if hasattr(groups, "amdgpu_commands")] + [each for command, _ in compiles for each in inputs_of(command)]
+    return [OutputGroupInfo(amdgpu_commands = depset(own + [source for _, source in compiles], transitive = inputs))]
 
-compile_commands = aspect(implementation = _compile_commands_impl, attr_aspects = _EDGES, toolchains = [TOOLCHAIN_TYPE])
+compile_commands = aspect(implementation = _compile_commands_impl, attr_aspects = _EDGES)

@@ -3,7 +3,7 @@
 load("//amdgpu/private/config:device_only.bzl", "device_only", "hidden_attributes")
 load("//amdgpu/private/config:known_processors.bzl", "KNOWN_GROUPS")
 load("//amdgpu/private/config:request.bzl", "NEEDS_ATTRS", "request_attributes")
-load("//amdgpu/private/config:switch.bzl", "unless_off")
+load("//amdgpu/private/toolchain:settings.bzl", "unless_off")
 load(":code_object.bzl", "code_object")
 load(":device_code.bzl", "DEVICE_CODE_ATTRS")
 load(":manifest.bzl", "manifest")

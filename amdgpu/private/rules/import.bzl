@@ -1,18 +1,18 @@
 """`amdgpu_import`."""
 
 load("@bazel_skylib//rules:common_settings.bzl", "BuildSettingInfo")
+load("//amdgpu/private:context.bzl", "amdgpu_context", "short_label")
 load("//amdgpu/private:providers.bzl", "PlanInfo", "SwitchInfo")
 load("//amdgpu/private:public_providers.bzl", "AmdgpuLibraryInfo")
-load("//amdgpu/private/config:checker.bzl", "CHECKER_ATTRS", "TOOL_UNLESS_UNCHECKED", "checker_of")
+load("//amdgpu/private/actions:link.bzl", "code_object_info")
 load("//amdgpu/private/config:device_only.bzl", "hidden_attributes")
 load("//amdgpu/private/config:device_target.bzl", "device_target_info")
 load("//amdgpu/private/config:request.bzl", "as_list")
-load("//amdgpu/private/config:switch.bzl", "unless_off")
 load("//amdgpu/private/model:prebuilt.bzl", "plan_prebuilt")
 load("//amdgpu/private/model:selection.bzl", "parse_code_object")
-load(":code_object.bzl", "code_object_info")
+load("//amdgpu/private/toolchain:settings.bzl", "unless_off")
 load(":manifest.bzl", "manifest_providers")
-load(":publish.bzl", "publish", "short_label")
+load(":publish.bzl", "publish")
 
 visibility("//...")
 
@@ -61,20 +61,20 @@ def _import_impl(ctx):
     files = {name: _only_file(target) for name, target in _by_target_id(ctx.attr.code_objects).items()}
     return publish(
         ctx,
+        amdgpu_context(ctx, has_toolchain = False),
         library = ctx.label.name,
         code_objects = [code_object_info(device_target_info(name, None, plan.code_object_version), file = files[name]) for name in plan.code_objects],
         serves = plan.serves,
         skipped = plan.skipped,
-        checker = checker_of(ctx),
-        toolchain = None,
         output_groups = {"manifest": ctx.attr.manifest[DefaultInfo].files},
     )
 
 _amdgpu_import = rule(
     implementation = _import_impl,
-    attrs = CHECKER_ATTRS | {
+    attrs = {
         "code_objects": attr.label_keyed_string_dict(allow_files = True, mandatory = True),
         "manifest": attr.label(providers = [PlanInfo]),
+        "_flags": attr.label(default = "//amdgpu/private:flags_for_imports"),
     },
     provides = [AmdgpuLibraryInfo],
 )
@@ -105,4 +105,4 @@ def amdgpu_import(*, name, code_objects, families = None, **kwargs):
         families = as_list(families),
         **(hidden_attributes(kwargs) | {key: kwargs.get(key) for key in ["tags", "target_compatible_with", "visibility"]})
     )
-    _amdgpu_import(name = name, code_objects = unless_off(code_objects, {}), manifest = name + ".manifest", tool = TOOL_UNLESS_UNCHECKED, **kwargs)
+    _amdgpu_import(name = name, code_objects = unless_off(code_objects, {}), manifest = name + ".manifest", **kwargs)

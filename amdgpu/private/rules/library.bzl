@@ -1,8 +1,8 @@
 """`amdgpu_library`."""
 
-load("//amdgpu/private:providers.bzl", "DeviceBuildInfo", "DeviceCodeInfo")
+load("//amdgpu/private:providers.bzl", "DeviceCodeInfo")
 load("//amdgpu/private/config:device_only.bzl", "device_only")
-load("//amdgpu/private/toolchain:type.bzl", "TOOLCHAIN_TYPE", "find_toolchain")
+load("//amdgpu/private/toolchain:type.bzl", "TOOLCHAIN_TYPE")
 load(":device_code.bzl", "DEVICE_CODE_ATTRS", "compile_device_code")
 
 visibility("//...")
@@ -10,7 +10,7 @@ visibility("//...")
 _ALIAS_ATTRS = ["compatible_with", "deprecation", "tags", "target_compatible_with", "testonly", "visibility"]
 
 _amdgpu_library = rule(
-    implementation = lambda ctx: [compile_device_code(ctx, find_toolchain(ctx), ctx.attr._build[DeviceBuildInfo])],
+    implementation = lambda ctx: [compile_device_code(ctx)],
     attrs = DEVICE_CODE_ATTRS,
     provides = [DeviceCodeInfo],
     toolchains = [TOOLCHAIN_TYPE],

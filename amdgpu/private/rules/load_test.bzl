@@ -2,12 +2,12 @@
 
 load("@bazel_skylib//lib:shell.bzl", "shell")
 load("@bazel_skylib//rules:common_settings.bzl", "BuildSettingInfo")
+load("//amdgpu/private:context.bzl", "short_label")
 load("//amdgpu/private:providers.bzl", "BuildToolInfo")
 load("//amdgpu/private/model:match.bzl", "best_first", "best_match", "full_forms")
 load("//amdgpu/private/model:table.bzl", "TABLE")
 load("//amdgpu/private/toolchain:type.bzl", "TOOLCHAIN_TYPE", "find_toolchain")
 load(":coverage_test.bzl", "promised_gpus")
-load(":publish.bzl", "short_label")
 load(":shipped.bzl", "SHIPPED_ATTRS", "host_halves", "linked_file", "shipped_code", "why_not_served")
 load(":simulator.bzl", "SIMULATOR_ATTRS", "find_simulator")
 

@@ -1,8 +1,8 @@
 """`<library>.manifest`, which plans the library. It has no dep on the code, so it compiles nothing."""
 
 load("//amdgpu/private:providers.bzl", "PlanInfo")
+load("//amdgpu/private/actions:manifest.bzl", "write_manifest")
 load("//amdgpu/private/config:request.bzl", "PLANNER_ATTRS", "REQUEST_ATTRS", "plan_request")
-load(":publish.bzl", "write_manifest")
 
 visibility("//...")
 

@@ -1,16 +1,18 @@
 """`<library>.<target ID>`: one code object by name, whatever the selection."""
 
 load("@bazel_skylib//rules:common_settings.bzl", "BuildSettingInfo")
-load("//amdgpu/private:providers.bzl", "CheckerInfo", "CodeObjectInfo", "CompilerInfo")
+load("//amdgpu/private:context.bzl", "amdgpu_context")
+load("//amdgpu/private:providers.bzl", "CodeObjectInfo", "CompilerInfo")
 load("//amdgpu/private:public_providers.bzl", "AmdgpuLibraryInfo")
-load("//amdgpu/private/config:device_target.bzl", "DEVICE_TARGET", "HOST", "device_target_info")
+load("//amdgpu/private/actions:link.bzl", "code_object_info")
+load("//amdgpu/private/config:device_target.bzl", "device_target_info")
 load("//amdgpu/private/config:request.bzl", "NEEDS_ATTRS", "configuration_for", "required_features")
 load("//amdgpu/private/model:plan.bzl", "make_plan")
 load("//amdgpu/private/model:selection.bzl", "parse_exact")
 load("//amdgpu/private/model:table.bzl", "TABLE")
 load("//amdgpu/private/model:target_id.bzl", "target_id")
-load("//amdgpu/private/toolchain:type.bzl", "TOOLCHAIN_TYPE", "find_toolchain")
-load(":code_object.bzl", "code_object_info")
+load("//amdgpu/private/toolchain:settings.bzl", "DEVICE_TARGET", "HOST")
+load("//amdgpu/private/toolchain:type.bzl", "TOOLCHAIN_TYPE")
 load(":publish.bzl", "publish")
 
 visibility("//...")
@@ -42,15 +44,14 @@ def _pinned_code_object_impl(ctx):
     reason = _why_not(ctx.attr, ctx.attr._compiler[CompilerInfo].compiler, ctx.attr._rocm[BuildSettingInfo].value)
     reason = reason or code[CodeObjectInfo].problem
     built = code_object_info(device_target_info(name, None, None), missing = reason) if reason else code[CodeObjectInfo]
-    exact = parse_exact(ctx.attr.exact)[0] or []
+    exact, library = parse_exact(ctx.attr.exact)[0] or [], ctx.label.name.rpartition(".")[0]
     return publish(
         ctx,
-        library = ctx.label.name.rpartition(".")[0],
+        amdgpu_context(ctx, library),
+        library = library,
         code_objects = [built],
         serves = {name: [gpu for gpu in built.target.processor.members if gpu not in exact]},
         skipped = {},
-        checker = ctx.attr._checker[CheckerInfo],
-        toolchain = find_toolchain(ctx),
         named = [name],
     )
 
@@ -59,7 +60,7 @@ pinned_code_object = rule(
     attrs = NEEDS_ATTRS | {
         "code": attr.label(cfg = _pin),
         "exact": attr.string_list(),
-        "_checker": attr.label(default = "//amdgpu/private:checker"),
+        "_flags": attr.label(default = "//amdgpu/private:flags_for_checks"),
         "_compiler": attr.label(default = "//amdgpu/private:current_compiler"),
         "_rocm": attr.label(default = "//:rocm"),
     },

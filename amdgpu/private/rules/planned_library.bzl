@@ -1,9 +1,10 @@
 """The rule behind `amdgpu_device_library`: every code object of a plan."""
 
-load("//amdgpu/private:providers.bzl", "CheckerInfo", "CodeObjectInfo", "PlanInfo")
+load("//amdgpu/private:context.bzl", "amdgpu_context")
+load("//amdgpu/private:providers.bzl", "CodeObjectInfo", "PlanInfo")
 load("//amdgpu/private:public_providers.bzl", "AmdgpuLibraryInfo")
 load("//amdgpu/private/config:request.bzl", "REQUEST_ATTRS", "split_by_code_object")
-load("//amdgpu/private/toolchain:type.bzl", "TOOLCHAIN_TYPE", "find_toolchain")
+load("//amdgpu/private/toolchain:type.bzl", "TOOLCHAIN_TYPE")
 load(":publish.bzl", "publish")
 
 visibility("//...")
@@ -16,12 +17,11 @@ def _planned_library_impl(ctx):
             fail(built.problem)
     return publish(
         ctx,
+        amdgpu_context(ctx),
         library = ctx.label.name,
         code_objects = code_objects,
         serves = plan.serves,
         skipped = plan.skipped,
-        checker = ctx.attr._checker[CheckerInfo],
-        toolchain = find_toolchain(ctx),
         named = plan.selectors,
         output_groups = {"manifest": ctx.attr.manifest[DefaultInfo].files},
     )
@@ -32,7 +32,7 @@ planned_library = rule(
         "code": attr.label(cfg = split_by_code_object),
         "known_groups": attr.string(),
         "manifest": attr.label(providers = [PlanInfo]),
-        "_checker": attr.label(default = "//amdgpu/private:checker"),
+        "_flags": attr.label(default = "//amdgpu/private:flags_for_checks"),
     },
     provides = [AmdgpuLibraryInfo],
     toolchains = [TOOLCHAIN_TYPE],

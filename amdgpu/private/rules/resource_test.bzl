@@ -1,9 +1,8 @@
 """`amdgpu_resource_test`."""
 
-load("//amdgpu/private:providers.bzl", "BuildToolInfo")
-load("//amdgpu/private/actions:listings.bzl", "measured_as_json")
+load("//amdgpu/private:context.bzl", "amdgpu_context", "short_label")
+load("//amdgpu/private/actions:listings.bzl", "measured")
 load("//amdgpu/private/actions:run.bzl", "run_build_tool")
-load(":publish.bzl", "short_label")
 load(":shipped.bzl", "SHIPPED_ATTRS", "shipped_code")
 
 visibility("//...")
@@ -11,9 +10,9 @@ visibility("//...")
 _LIMITS = ["max_vgprs", "max_spills", "max_scratch_bytes", "max_lds_bytes", "min_occupancy"]
 _NO_LIMIT = -1
 
-def _request_as_json(request):
+def _request(request):
     return json.encode({
-        "code_objects": [measured_as_json(name, file) for name, file in request.code_objects],
+        "code_objects": [measured(name, file) for name, file in request.code_objects],
         "label": request.label,
         "limits": request.limits,
         "output": request.output.path,
@@ -29,11 +28,10 @@ def _resource_test_impl(ctx):
     # The build writes the verdict into the script, so that the test itself needs no Python.
     script = ctx.actions.declare_file(ctx.label.name + ".sh")
     run_build_tool(
-        ctx.actions,
-        ctx.attr._tool[BuildToolInfo],
+        amdgpu_context(ctx, has_toolchain = False),
         "limit_resources",
+        _request,
         struct(code_objects = code_objects, label = short_label(ctx.attr.library.label), limits = limits, output = script),
-        _request_as_json,
         inputs = [file for _, file in code_objects],
         outputs = [script],
         mnemonic = "AmdgpuResources",
@@ -56,7 +54,7 @@ amdgpu_resource_test = rule(
         "max_scratch_bytes": attr.int(default = -1, doc = "The most scratch memory for a lane. A kernel with a dynamic stack is past any limit."),
         "max_lds_bytes": attr.int(default = -1, doc = "The most LDS for a workgroup, without what a launch adds."),
         "min_occupancy": attr.int(default = -1, doc = "The fewest waves that must fit on one SIMD."),
-        "_tool": attr.label(default = "//amdgpu/private/toolchain:build_tool", cfg = "exec"),
+        "_flags": attr.label(default = "//amdgpu/private:flags_with_python"),
     },
     test = True,
 )

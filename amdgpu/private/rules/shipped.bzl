@@ -1,11 +1,10 @@
 """The device code that a target ships, in one form for the tests, whichever rule made it."""
 
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
-load("//amdgpu/private:providers.bzl", "BundleInfo")
+load("//amdgpu/private:providers.bzl", "BundleInfo", "HipGraphInfo")
 load("//amdgpu/private:public_providers.bzl", "AmdgpuLibraryInfo")
-load("//amdgpu/private/hip:graph.bzl", "hip_graph")
-load("//amdgpu/private/hip:providers.bzl", "HipGraphInfo")
 load("//amdgpu/private/model:match.bzl", "why_uncovered")
+load(":hip_graph.bzl", "hip_graph", "linked_modules")
 
 visibility("//...")
 
@@ -22,18 +21,9 @@ SHIPPED_ATTRS = {
     "_unless_off": attr.label(default = "//amdgpu/private:unless_off"),
 }
 
-def _hip_modules(graph):
-    """A device link comes before those of its deps, and holds all of their code."""
-    modules, seen = [], {}
-    for module in graph.modules.to_list():
-        if [source for source in module.sources if source not in seen]:
-            modules.append(struct(label = module.label, files = dict(module.files), skipped = dict(module.skipped), bundle = module.bundle))
-        seen |= {source: None for source in module.sources}
-    return modules
-
 def host_halves(target):
     """Returns the object files that register the HIP code of a `library`."""
-    return [file for _, file in target[HipGraphInfo].host_objects.to_list()] if HipGraphInfo in target else []
+    return target[HipGraphInfo].host_halves.to_list() if HipGraphInfo in target else []
 
 def linked_file(target):
     """Returns the file of a program or a shared library, or None for any other `library`."""
@@ -56,7 +46,7 @@ def shipped_code(target, may_be_empty = False):
         bundle = target[BundleInfo] if BundleInfo in target else None
         library = bundle.library if bundle else target[AmdgpuLibraryInfo]
         return [struct(label = target.label, files = library.files, skipped = library.skipped, bundle = bundle and bundle.file)]
-    modules = _hip_modules(target[HipGraphInfo]) if HipGraphInfo in target else []
+    modules = linked_modules(target[HipGraphInfo]) if HipGraphInfo in target else []
     if not modules and not may_be_empty:
         fail("library: %s has no device code; name a device library, an import, a bundle or a HIP target" % target.label)
     return modules

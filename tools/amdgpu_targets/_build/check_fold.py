@@ -15,8 +15,9 @@ from enum import Enum, auto
 from functools import cache
 from typing import NamedTuple
 
+from .clang import name_macro, read_depfile, run_clang
 from .findings import Finding, some
-from .units import Unit, name_macro, read_depfile, run_clang
+from .requests import Fold, Unit
 
 _NAME_STRINGS = {"__amdgcn_processor__", "__amdgcn_target_id__"}
 _FRONT_END = ("-w", "-O1", "-Xclang", "-disable-llvm-passes", "-S", "-emit-llvm", "-o", "-")
@@ -172,25 +173,22 @@ def _compare(commands: list[list[str]], hip_include: str | None) -> _Difference 
     return _Difference(f"has other code in {', through '.join(places)}", kind)
 
 
-def check(
-    unit: Unit, generic: str, gpus: dict[str, bool], is_named: bool, hip_include: str | None
-) -> Iterator[Finding]:
+def check(unit: Unit, fold: Fold, hip_include: str | None) -> Iterator[Finding]:
     """Compares one source under the generic's name and under each GPU's.
 
-    `gpus` says for each target ID whether the compiler knows it. `is_named` is whether the user
-    asked for the generic itself. `hip_include` is the folder that holds HIP's `hip/`.
+    `hip_include` is the folder that holds HIP's `hip/`.
     """
     if not unit.depfile:
         return
-    read = read_depfile(unit.depfile)
-    named = _names_in(os.fsencode(" ".join(unit.toolchain_options + unit.options)))
+    generic, read = fold.generic, read_depfile(unit.depfile)
+    named = _names_in(os.fsencode(" ".join(unit.arguments)))
     named = named.union(*map(_names_in_file, read))
     hip_headers = [path for path in read if _is_hips(path, hip_include)]
     hip_include = hip_include if hip_headers else None
 
     by_texts: dict[tuple[_Text, ...], _Difference | None] = {}
     affected: dict[_Difference, list[str]] = {}
-    for gpu, is_known in gpus.items():
+    for gpu, is_known in fold.gpus.items():
         macros = (*_NAME_STRINGS, name_macro(generic), name_macro(gpu))
         if not any(macro.startswith(name) for macro in macros for name in named):
             continue
@@ -211,12 +209,12 @@ def check(
             affected.setdefault(difference, []).append(gpu.partition(":")[0])
 
     for (text, kind), names in affected.items():
-        other = ", or use hip_library" if unit.language == "hip" else ""
+        other = ", or use hip_library" if "-fgpu-rdc" in unit.trusted and not fold.is_named else ""
         asks = "uses HIP's own headers, which ask" if kind is _Kind.HIP_HEADERS else "asks"
         yield Finding(
             generic,
             f"{unit.source} {asks} for a GPU by name, and a generic has no such name. So on "
             f"{', '.join(names)} it {text}. "
             f"Add `exact = {json.dumps(names)}` to the library{other}",
-            kind is _Kind.NO_KERNEL or (kind is _Kind.OWN_CODE and not is_named),
+            kind is _Kind.NO_KERNEL or (kind is _Kind.OWN_CODE and not fold.is_named),
         )

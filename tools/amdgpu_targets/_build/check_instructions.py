@@ -11,6 +11,7 @@ from typing import Any
 from .._formats.code_object import CodeObject
 from .._formats.instructions import first_words, stretches
 from .findings import Finding, some
+from .requests import UnfoldedGpu
 
 
 def _holders(built: CodeObject, encodings: dict[str, Any]) -> set[str]:
@@ -27,16 +28,12 @@ def _holders(built: CodeObject, encodings: dict[str, Any]) -> set[str]:
 
 
 def check(
-    generic: str, built: CodeObject, gpu: dict[str, Any], is_prebuilt: bool
+    generic: str, built: CodeObject, gpu: UnfoldedGpu, is_prebuilt: bool
 ) -> Iterator[Finding]:
-    """Warns if the generic holds an instruction that is wrong on one GPU.
-
-    `gpu` has its `name`, the table's `reason`, its `encodings` or None, the `modes` (whole target
-    IDs) in which a runtime would load this generic, and whether it `has_own` code for other modes.
-    """
-    name, encodings = gpu["name"], gpu["encodings"]
+    """Warns if the generic holds an instruction that is wrong on one GPU."""
+    name, encodings = gpu.name, gpu.encodings
     harmless = set(encodings["harmless_with"] if encodings else ())
-    modes = [mode for mode in gpu["modes"] if harmless.isdisjoint(mode.split(":"))]
+    modes = [mode for mode in gpu.modes if harmless.isdisjoint(mode.split(":"))]
     if not modes:
         return
     if not encodings:
@@ -45,11 +42,11 @@ def check(
         found = f"there is {encodings['what']} in {some(holders)}"
     else:
         return
-    wanted = ", ".join(modes) if gpu["has_own"] else name
+    wanted = ", ".join(modes) if gpu.has_own else name
     fix = f"Add a file for {wanted}, and select it" if is_prebuilt else f"Select {wanted} too"
     yield Finding(
         generic,
         f"a runtime also loads this generic on {wanted}, which has no code object of its own "
-        f"here, and {found}. That can give wrong results: {gpu['reason']}. {fix}",
+        f"here, and {found}. That can give wrong results: {gpu.reason}. {fix}",
         is_error=False,
     )

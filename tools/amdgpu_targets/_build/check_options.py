@@ -10,9 +10,9 @@ import os
 import re
 from collections.abc import Iterator
 
-from .check_headers import undeclared
+from .check_headers import Declared
 from .findings import Finding
-from .units import Unit
+from .requests import Unit
 
 _READ_BY_THE_RULES = re.compile(
     r"(-Xclang=)?(-mllvm(=.*)?|-Rpass.*|-fno-slp-vectorize|-ffast-math|-cl-fast-relaxed-math"
@@ -29,15 +29,15 @@ def _named_files(words: list[str]) -> Iterator[str]:
             yield word
 
 
-def check(where: str, unit: Unit) -> Iterator[Finding]:
-    given = unit.toolchain_options + unit.copts
+def check(where: str, unit: Unit, declared: Declared) -> Iterator[Finding]:
+    given = unit.arguments
     pending, seen = list(_named_files(given)), set()
     while pending:
         path = os.path.normpath(pending.pop())
         if path in seen or not os.path.isfile(path):
             continue
         seen.add(path)
-        if undeclared(unit, [path]):
+        if declared.lacks([unit], [path]):
             text = f"the file of options {path} is not declared, so an edit there would rebuild"
             yield Finding(where, f"{text} nothing. List it in `hdrs`")
         with open(path, encoding="utf-8-sig", errors="surrogateescape") as file:
@@ -45,7 +45,9 @@ def check(where: str, unit: Unit) -> Iterator[Finding]:
         words = [word.strip("\"'") for line in lines for word in line.split()]
         for name in _named_files(words):
             pending += [name, os.path.join(os.path.dirname(path), name)]
-        for word in filter(_READ_BY_THE_RULES.fullmatch, words):
+        # A HIP target's compile needs no help from the rules, unless a link follows it.
+        is_linked = unit.language != "hip" or "-fgpu-rdc" in given
+        for word in filter(_READ_BY_THE_RULES.fullmatch, words if is_linked else ()):
             if word not in given or word == "-mllvm":
                 text = f"{word} in {path} would reach neither the link nor the device libraries"
                 yield Finding(where, f"{text}. Move it to `copts`")

@@ -16,6 +16,7 @@ from .findings import Finding, some
 from .inputs import Input, read_input
 from .mangling import readable
 from .object_file import ObjectFile
+from .requests import Target
 
 _KINDS = {"VGPRs": "v", "AGPRs": "a", "SGPRs": "s"}
 _SMALLEST_VGPR_BLOCK = 4
@@ -61,7 +62,7 @@ class _Graph:
         return reached
 
 
-def _declared(target: dict[str, Any], metadata: dict[str, Any], blocks: int) -> dict[str, int]:
+def _declared(target: Target, metadata: dict[str, Any], blocks: int) -> dict[str, int]:
     def rounded(key: str, granule: int) -> int:
         count: int = metadata.get(key, 0)
         return max(1, -(-count // granule)) * granule
@@ -69,11 +70,11 @@ def _declared(target: dict[str, Any], metadata: dict[str, Any], blocks: int) -> 
     # An assembly kernel's metadata may say less than its descriptor, which the hardware obeys.
     vgprs = max(rounded(".vgpr_count", _SMALLEST_VGPR_BLOCK), blocks * _SMALLEST_VGPR_BLOCK)
     agprs = vgprs
-    if target["has_unified_registers"]:
+    if target.has_unified_registers:
         count = metadata.get(".agpr_count", 0)
         agprs = rounded(".agpr_count", _SMALLEST_VGPR_BLOCK) if count else 0
         vgprs -= agprs
-    sgprs = rounded(".sgpr_count", target["sgpr_granule"])
+    sgprs = rounded(".sgpr_count", target.sgpr_granule)
     return {"VGPRs": vgprs, "AGPRs": agprs, "SGPRs": sgprs}
 
 
@@ -130,7 +131,7 @@ def _faults(
 
 
 def check(
-    target: dict[str, Any], built: CodeObject, inputs: list[Input], generated: str
+    target: Target, built: CodeObject, inputs: list[Input], generated: str
 ) -> Iterator[Finding]:
     """`generated` is the folder of the object files that LTO wrote."""
     names = sorted(os.listdir(generated)) if os.path.isdir(generated) else []
@@ -139,7 +140,7 @@ def check(
     if len(read) + len(paths) < 2:
         return
     read += [(read_input(path), True) for path in paths if os.path.getsize(path)]
-    files = [ObjectFile(f, f.machine_code, lto, target["id"]) for f, lto in read if f.machine_code]
+    files = [ObjectFile(f, f.machine_code, lto, target.id) for f, lto in read if f.machine_code]
     crossings = _Graph(files).referrers.items()
     called = {to.file for to, users in crossings if any(u.file is not to.file for u in users)}
     if not called:
@@ -168,4 +169,4 @@ def check(
         for kernel, text in _faults(graph, home, kernels, holders):
             affected.setdefault(text, []).append(kernel.name)
     for text, names in affected.items():
-        yield Finding(target["id"], f"the kernel {some(names)} {text}")
+        yield Finding(target.id, f"the kernel {some(names)} {text}")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any
 
 from .._formats import elf
 from .._formats.bitcode import Function
@@ -11,6 +10,7 @@ from .._formats.code_object import OS_ABI_HSA, CodeObject, code_object_version, 
 from .findings import Finding, some
 from .mangling import readable
 from .inputs import Input
+from .requests import Target
 
 _OLDEST_VERSION = 4
 _BY_ATTRIBUTE = (
@@ -20,21 +20,21 @@ _BY_ATTRIBUTE = (
 _BY_SELECT = "select() the right file on @amdgpu_targets//amdgpu/compiling"
 
 
-def _compiled_for(function: Function, target: dict[str, Any]) -> str | None:
+def _compiled_for(function: Function, target: Target) -> str | None:
     """What a function was compiled for, where that is not the target."""
-    if function.processor and function.processor != target["processor"]:
+    if function.processor and function.processor != target.processor:
         return function.processor
-    for name, sign in target["settings"].items():
+    for name, sign in target.settings.items():
         for feature in function.features:
             if feature[1:] == name and feature[0] != sign:
                 return f"{name}{feature[0]}"
     sizes = [size for size in (32, 64) if f"+wavefrontsize{size}" in function.features]
     # Clang 23 leaves out the features that a processor has by default.
-    sizes = sizes or ([target["default_wave"]] if function.processor else [])
-    return next((f"wave{size}" for size in sizes if size != target["wave"]), None)
+    sizes = sizes or ([target.default_wave] if function.processor else [])
+    return next((f"wave{size}" for size in sizes if size != target.wave), None)
 
 
-def _input_faults(target: dict[str, Any], linked: Input) -> Iterator[str]:
+def _input_faults(target: Target, linked: Input) -> Iterator[str]:
     is_ir = not linked.unit or linked.unit.language == "ir"
     for function in linked.functions:
         if other := _compiled_for(function, target):
@@ -46,7 +46,7 @@ def _input_faults(target: dict[str, Any], linked: Input) -> Iterator[str]:
             return
 
 
-def _identity_fault(target: dict[str, Any], built: CodeObject, is_prebuilt: bool) -> str | None:
+def _identity_fault(target: Target, built: CodeObject, is_prebuilt: bool) -> str | None:
     header = built.header
     if (header.machine, header.os_abi) != (elf.EM_AMDGPU, OS_ABI_HSA):
         return "is no code object for amdgcn-amd-amdhsa"
@@ -54,41 +54,41 @@ def _identity_fault(target: dict[str, Any], built: CodeObject, is_prebuilt: bool
         return "is an object file that is not linked"
     header.check_size(built.file.size)
 
-    version, planned = code_object_version(header), target["version"]
+    version, planned = code_object_version(header), target.version
     if version != planned and not (is_prebuilt and _OLDEST_VERSION <= version < planned):
         return f"has code object version {version}, where the plan has {planned}"
 
     mach, marks, generic_version = split_flags(header.flags)
-    if mach != target["elf_mach"]:
+    if mach != target.elf_mach:
         stated = [str(document.get("amdhsa.target", "")) for document in built.metadata]
         names = [text[text.index("gfx") :] for text in stated if "gfx" in text]
         return f"is for {names[0] if names else f'processor {mach:#04x}'}"
-    if generic_version < target["generic_version"]:
+    if generic_version < target.generic_version:
         return f"has generic version {generic_version}, which no runtime loads"
-    for name, sign in target["settings"].items():
+    for name, sign in target.settings.items():
         if marks.get(name, "") != sign:
             return f"is for {name}{marks.get(name) or ' in any mode'}"
     return None
 
 
-def _wave_fault(target: dict[str, Any], built: CodeObject) -> str | None:
-    if not target["wave"]:
+def _wave_fault(target: Target, built: CodeObject) -> str | None:
+    if not target.wave:
         return None
     sizes = {name: built.descriptor(kd).wave_size for name, kd in built.descriptors().items()}
-    wrong = [name for name, size in sizes.items() if size != target["wave"]]
+    wrong = [name for name, size in sizes.items() if size != target.wave]
     if not wrong:
         return None
-    return f"has {some(wrong)} in wave{sizes[wrong[0]]}, where the plan has wave{target['wave']}"
+    return f"has {some(wrong)} in wave{sizes[wrong[0]]}, where the plan has wave{target.wave}"
 
 
 def check(
-    target: dict[str, Any], built: CodeObject, inputs: list[Input], prebuilt: str | None
+    target: Target, built: CodeObject, inputs: list[Input], prebuilt: str | None
 ) -> Iterator[Finding]:
     """`prebuilt` names the user's file, if no link of ours made it."""
     faults = [fault for linked in inputs for fault in _input_faults(target, linked)]
     if not faults and (
         fault := _identity_fault(target, built, bool(prebuilt)) or _wave_fault(target, built)
     ):
-        fix = f"Give a file that was built for {target['id']}" if prebuilt else _BY_ATTRIBUTE
+        fix = f"Give a file that was built for {target.id}" if prebuilt else _BY_ATTRIBUTE
         faults.append(f"{prebuilt or 'the code object'} {fault}. {fix}")
-    yield from (Finding(target["id"], fault) for fault in faults)
+    yield from (Finding(target.id, fault) for fault in faults)

@@ -8,7 +8,7 @@ from .._errors import TargetError
 from .._formats import bitcode, elf
 from .._formats.code_object import CodeObject
 from .._formats.region import Region
-from .units import Unit
+from .requests import Unit
 
 
 class Input(NamedTuple):

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import shlex
 from collections.abc import Iterator
-from typing import Any
 
 from .._errors import TargetError
 from .._formats.resources import Resources
 from .list_resources import measure
 from .mangling import readable
+from .requests import LimitResources, Measured
 
 
 def _excesses(kernel: Resources, has_dynamic_stack: bool, limits: dict[str, int]) -> Iterator[str]:
@@ -24,32 +24,32 @@ def _excesses(kernel: Resources, has_dynamic_stack: bool, limits: dict[str, int]
             yield f"{figure} has no bound, as it has a dynamic stack, and {name} is {limit}"
 
 
-def _verdicts(planned: dict[str, Any], limits: dict[str, int]) -> Iterator[list[str]]:
+def _verdicts(planned: Measured, limits: dict[str, int]) -> Iterator[list[str]]:
     """For each kernel, the lines that say which limits it is past."""
     built, kernels = measure(planned)
     for kernel in kernels:
         has_dynamic_stack = bool(built.kernels[kernel.name].get(".uses_dynamic_stack"))
-        where = f"{readable(kernel.name)} on {planned['id']}"
+        where = f"{readable(kernel.name)} on {planned.id}"
         yield [f"{where}: {text}" for text in _excesses(kernel, has_dynamic_stack, limits)]
 
 
-def run(request: dict[str, Any]) -> int:
+def run(request: LimitResources) -> int:
     verdicts: list[list[str]] = []
     generics = []
-    for planned in request["code_objects"]:
+    for planned in request.code_objects:
         try:
-            own = list(_verdicts(planned, request["limits"]))
+            own = list(_verdicts(planned, request.limits))
         except TargetError as error:
-            raise TargetError(f"cannot read {planned['file']}: {error}") from None
+            raise TargetError(f"cannot read {planned.file}: {error}") from None
         verdicts += own
-        if any(own) and planned["gpus"]:
-            generics.append(f"{planned['id']} is the code for {', '.join(planned['gpus'])}.")
+        if any(own) and planned.gpus:
+            generics.append(f"{planned.id} is the code for {', '.join(planned.gpus)}.")
     lines = [line for verdict in verdicts for line in verdict]
     summary = (
-        f"{request['label']}: {verdicts.count([])} of {len(verdicts)} kernels are within the "
+        f"{request.label}: {verdicts.count([])} of {len(verdicts)} kernels are within the "
         "limits, counting each code object's."
     )
     text = shlex.quote("\n".join([*lines, *generics, summary]))
-    with open(request["output"], "w", encoding="utf-8") as script:
+    with open(request.output, "w", encoding="utf-8") as script:
         script.write(f"#!/bin/sh\nprintf '%s\\n' {text}\nexit {int(bool(lines))}\n")
     return 0

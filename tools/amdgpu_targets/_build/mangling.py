@@ -18,9 +18,14 @@ def _scopes(symbol: str) -> list[tuple[str, bool]]:
     return parts
 
 
+def qualified_name(symbol: str) -> str:
+    """Without template arguments. It is empty if the symbol is not C++'s."""
+    return "::".join(part for part, _ in _scopes(symbol)).replace(_ANONYMOUS, "(anonymous)")
+
+
 def readable(symbol: str) -> str:
     """A C++ symbol with its qualified name in front. Other symbols stay as they are."""
-    name = "::".join(part for part, _ in _scopes(symbol)).replace(_ANONYMOUS, "(anonymous)")
+    name = qualified_name(symbol)
     return f"{name} ({symbol})" if name else symbol
 
 

@@ -9,8 +9,8 @@ from bisect import bisect_right
 from .._formats import elf
 from .._formats.code_object import CodeObject
 from .._formats.region import Region
+from .clang import run_clang
 from .inputs import Input
-from .units import Unit, run_clang
 
 _ASSEMBLER_COUNTERS = {"VGPRs": ".amdgcn.next_free_vgpr", "SGPRs": ".amdgcn.next_free_sgpr"}
 _SHF_EXECINSTR = 4

@@ -12,6 +12,8 @@ from collections.abc import Iterator
 from importlib import import_module
 from typing import Any
 
+from .requests import Pack
+
 
 def _standard_sources(modules: list[Any]) -> Iterator[tuple[str, str]]:
     """The name in the zip file and the path of each. A package is taken whole, or it would break."""
@@ -28,8 +30,8 @@ def _standard_sources(modules: list[Any]) -> Iterator[tuple[str, str]]:
                     yield path.relative_to(file.parents[1]).as_posix(), str(path)
 
 
-def run(request: dict[str, Any]) -> int:
-    own: dict[str, str] = request["sources"]
+def run(request: Pack) -> int:
+    own = request.sources
     for name in own:
         import_module(name.removesuffix(".py").removesuffix("/__init__").replace("/", "."))
     modules = [module for module in sys.modules.values() if hasattr(module, "__spec__")]
@@ -38,7 +40,7 @@ def run(request: dict[str, Any]) -> int:
     from importlib.util import MAGIC_NUMBER
     from zipfile import ZipFile, ZipInfo
 
-    with ZipFile(request["output"], "w") as packed:
+    with ZipFile(request.output, "w") as packed:
         for name, path in sorted({**dict(_standard_sources(modules)), **own}.items()):
             with open(path, "rb") as file:
                 source = file.read()

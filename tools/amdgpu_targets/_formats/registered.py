@@ -27,7 +27,7 @@ from .._errors import TargetError
 from . import elf
 from .code_object import DESCRIPTOR_SUFFIX
 
-_EM_X86_64 = 62
+EM_X86_64 = 62
 # R_X86_64_PC32, _PLT32, and the forms of _GOTPCREL. Each counts from the end of its four bytes.
 _PC_RELATIVE = {2, 4, 9, 41, 42, 43}
 
@@ -168,7 +168,7 @@ def _symbols_of(file: elf.Elf) -> list[elf.Symbol]:
 
 def registered_names(host_object: elf.Elf) -> list[Registered]:
     """What a host half registers and needs, sorted by name."""
-    if (host_object.header.machine, host_object.header.type) != (_EM_X86_64, elf.ET_REL):
+    if (host_object.header.machine, host_object.header.type) != (EM_X86_64, elf.ET_REL):
         raise TargetError(
             "the names that HIP registers can be read only from an x86-64 object file"
         )

@@ -10,7 +10,6 @@ from itertools import combinations as pairs
 from .._ids.parser import TargetID
 from .._ids.target_id import Settings, combinations, join_id, split_id
 from .._table.processor import SETTINGS
-from .._table.rocm import missed_by_hip
 from .._table.table import table
 
 _ISA_NAME = re.compile(
@@ -59,30 +58,6 @@ def full_forms(target_id: str) -> list[str]:
     name, fixed = split_id(target_id)
     modes = combinations(table().processors[name].settings, ("-", "+"))
     return [join_id(name, mode) for mode in modes if fixed.items() <= mode.items()]
-
-
-def _best_first(target_ids: Iterable[str]) -> list[str]:
-    def rank(text: str) -> tuple[bool, int]:
-        name, settings = split_id(text)
-        return table().processors[name].is_generic, -len(settings)
-
-    return sorted(target_ids, key=rank)
-
-
-def bundle_labels(code_objects: Iterable[str]) -> dict[str, str]:
-    """Each label of a bundle, best match first, to the code object whose bytes it lists.
-
-    Each code object is listed under its own target ID. Some HIP releases do not find the generic of
-    some GPUs, so wherever such a GPU needs its generic, that is listed under the GPU's full ID too.
-    """
-    ranked = _best_first(code_objects)
-    labels = {text: text for text in ranked}
-    for gpu in (name for name in table().processors if name in missed_by_hip()):
-        for form in full_forms(gpu):
-            match = best_match(form, ranked)
-            if match and split_id(match)[0] != gpu:
-                labels[form] = match
-    return {label: labels[label] for label in _best_first(labels)}
 
 
 def bundle_conflict(target_ids: Iterable[str]) -> tuple[str, str] | None:

@@ -1,0 +1,1 @@
+// Clang precompiles what it would put before this source.

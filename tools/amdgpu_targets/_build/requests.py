@@ -1,0 +1,250 @@
+"""What each step is asked to do. The actions of amdgpu/private/actions write these as JSON.
+
+`decode` reads the annotations, so they are not postponed here, and keep to Python 3.9's syntax.
+"""
+
+from typing import Any, NamedTuple, Optional, Union, get_args, get_origin
+
+
+class Unit(NamedTuple):
+    """One source's compile."""
+
+    source: str
+    language: str
+    arguments: list[str]
+    """Clang and its options, without the target and the files."""
+    trusted: list[str]
+    """Those of `arguments` that come from toolchains, whose headers need not be declared."""
+    target_option: str
+    declared: list[int]
+    """Which of `Check.declared` Bazel knows it to read."""
+    output: Optional[str]
+    depfile: Optional[str]
+
+    def command(self, target_id: str, *more: str, source: Optional[str] = None) -> list[str]:
+        last = ["-x", self.language, source or self.source]
+        return [*self.arguments, self.target_option + target_id, *more, *last]
+
+
+class Target(NamedTuple):
+    """What a code object was planned for, with the table's facts."""
+
+    id: str
+    processor: str
+    settings: dict[str, str]
+    wave: Optional[int]
+    version: int
+    default_wave: int
+    elf_mach: int
+    generic_version: int
+    has_unified_registers: bool
+    sgpr_granule: int
+
+
+class UnfoldedGpu(NamedTuple):
+    """A GPU that a generic lists, and that never folds into it."""
+
+    name: str
+    reason: str
+    encodings: Optional[dict[str, Any]]
+    """Its entry of instructions.toml."""
+    modes: list[str]
+    """The whole target IDs under which a runtime would load the generic."""
+    has_own: bool
+    """Whether it has its own code object for other modes."""
+
+
+class Built(NamedTuple):
+    """A code object, and what went into it."""
+
+    file: str
+    target: Target
+    units: list[Unit]
+    objects: list[str]
+    generated: Optional[str]
+    """The folder of the object files that LTO wrote, if their calls are to be checked."""
+    prebuilt: Optional[str]
+    """The user's name for the file, if the rules did not build it."""
+    unfolded_gpus: list[UnfoldedGpu]
+
+
+class Fold(NamedTuple):
+    generic: str
+    gpus: dict[str, bool]
+    """For the target ID of each GPU that it serves, whether the compiler knows it."""
+    is_named: bool
+    """Whether the user asked for the generic itself."""
+    units: list[Unit]
+
+
+class Check(NamedTuple):
+    label: str
+    output: str
+    code_objects: list[Built]
+    folds: list[Fold]
+    host_units: list[Unit]
+    host_objects: list[str]
+    """The host halves whose kernels and variables each code object must have."""
+    optional_kernels: list[str]
+    declared: list[list[str]]
+    """Sets of files and folders. Many units share one."""
+    hip_include: Optional[str]
+    is_strict: bool
+    is_recorded: bool
+    """Whether to write the messages and the status to `output`, for this module's own tests."""
+
+
+class Member(NamedTuple):
+    """Plain clang's compile of a source for one GPU, or for the host."""
+
+    id: str
+    twins: str
+    """The same for GPUs that get the same machine code."""
+    arguments: list[str]
+    """Clang and its options, without the target and the files."""
+    source: str
+    bin_dir: str
+    """The folder of the files that were generated for this GPU."""
+    has_generated_inputs: bool
+
+
+class Precompile(NamedTuple):
+    label: str
+    output: str
+    members: list[Member]
+    for_a_gpu: Optional[str]
+    """For the host: the output of this step for some GPUs."""
+
+
+class Compile(NamedTuple):
+    label: str
+    command: list[str]
+    output: str
+    log: str
+    precompiled: Optional[str]
+    is_relocatable: bool
+
+
+class FrontEnd(NamedTuple):
+    label: str
+    members: list[Member]
+    precompiled: Optional[str]
+    output: str
+    depfile: str
+    log: str
+
+
+class Twin(NamedTuple):
+    id: str
+    elf_mach: int
+    output: str
+
+
+class BackEnd(NamedTuple):
+    label: str
+    clang: str
+    lld: str
+    staged: str
+    twins: list[Twin]
+    log: str
+
+
+class DeviceLink(NamedTuple):
+    label: str
+    driver: list[str]
+    """A compile by plain clang. Its link's options go between `before` and `after`."""
+    before: list[str]
+    after: list[str]
+    target_id: str
+    archives: list[str]
+    """Prebuilt ones, whose device code joins the link."""
+    output: Optional[str]
+    generated: Optional[str]
+    """If a later link may define what this one lacks, the folder of LTO's object files."""
+
+
+class Stub(NamedTuple):
+    label: str
+    assembler: list[str]
+    bundle: str
+    host_objects: dict[str, str]
+    """From the name of each source to its host half."""
+    archives: list[str]
+    links: list[str]
+    """With `rdc`: the name of this device link, and then of each that it replaces."""
+    generated: dict[str, str]
+    """From each code object of a link that may lack symbols to its `DeviceLink.generated`."""
+    logs: list[str]
+    output: str
+
+
+class Listing(NamedTuple):
+    label: str
+    commands: list[list[str]]
+
+
+class Manifest(NamedTuple):
+    label: str
+    output: str
+    keys: dict[str, Any]
+    """All that is known before the build."""
+    staged: dict[str, list[str]]
+    """From each source to the outputs of its front ends."""
+
+
+class Measured(NamedTuple):
+    id: str
+    file: str
+    facts: dict[str, Any]
+    """The processor's entry of the table."""
+    gpus: list[str]
+    llvm: Optional[int]
+
+
+class ListResources(NamedTuple):
+    label: str
+    outputs: dict[str, Measured]
+
+
+class LimitResources(NamedTuple):
+    label: str
+    output: str
+    code_objects: list[Measured]
+    limits: dict[str, int]
+
+
+class Pack(NamedTuple):
+    label: str
+    output: str
+    sources: dict[str, str]
+
+
+# The name of a step is that of its module.
+STEPS = {
+    "back_end": BackEnd,
+    "check": Check,
+    "compile": Compile,
+    "device_link": DeviceLink,
+    "front_end": FrontEnd,
+    "limit_resources": LimitResources,
+    "list_resources": ListResources,
+    "listing": Listing,
+    "manifest": Manifest,
+    "pack": Pack,
+    "precompile": Precompile,
+    "stub": Stub,
+}
+
+
+def decode(kind: Any, value: Any) -> Any:
+    """Makes a value of a type from parsed JSON. A key too many or too few is an error."""
+    origin, parts = get_origin(kind), get_args(kind)
+    if origin is Union:
+        return None if value is None else decode(parts[0], value)
+    if origin is list:
+        return value if parts[0] is str else [decode(parts[0], item) for item in value]
+    if origin is dict:
+        return {key: decode(parts[1], item) for key, item in value.items()}
+    if hasattr(kind, "_fields"):
+        return kind(**{key: decode(kind.__annotations__[key], item) for key, item in value.items()})
+    return value
