@@ -1,0 +1,3 @@
+#ifdef __HIP_DEVICE_COMPILE__
+__attribute__((device, used)) char processor[] = __amdgcn_processor__;
+#endif
