@@ -12,7 +12,7 @@ from elftools.elf.elffile import ELFFile
 import amdgpu_targets
 from amdgpu_targets._table.data_files import read_data
 
-DATA = Path("tests/python/data")
+DATA = Path("tests/data")
 
 # `bazel test` takes a sample. .ci/run repeats the tests that have the tag `matrix` with everything.
 FULL = os.environ.get("AMDGPU_TEST_MATRIX") == "full"

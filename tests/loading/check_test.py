@@ -3,8 +3,16 @@
 import pytest
 
 from amdgpu_targets._simulator.probe import Module, Status
-from tests.binaries import make
-from tests.binaries.make import KERNEL, bundle, clang, code_object, compress, folder, with_undefined
+from tests.cli.shipped import make
+from tests.cli.shipped.make import (
+    KERNEL,
+    bundle,
+    clang,
+    code_object,
+    compress,
+    folder,
+    with_undefined,
+)
 from tests.loading.releases import RELEASES
 from tests.loading.simulated import load_on
 

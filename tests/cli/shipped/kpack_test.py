@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.binaries.make import code_object, folder, kpack, split_library, wheel
+from tests.cli.shipped.make import code_object, folder, kpack, split_library, wheel
 
 ONE = "lib/libone.so"
 

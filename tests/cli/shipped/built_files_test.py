@@ -8,13 +8,13 @@ from pathlib import Path
 import pytest
 
 from amdgpu_targets import plan, processors
-from tests.binaries.make import bundle, compress, host_file
+from tests.cli.shipped.make import bundle, compress, host_file
 from tests.support import DATA, run, tool
 
-HERE = Path("tests/device")
-CHECKED = sorted(HERE.glob("checked.*.hsaco"))
+DEVICE = Path("tests/device")
+CHECKED = sorted(Path("tests/cli/shipped").glob("checked.*.hsaco"))
 GFX11, GFX90A = (path.read_bytes() for path in CHECKED)
-PLAIN, COMPRESSED = ((HERE / f"{name}.hipfb").read_bytes() for name in ("plain", "compressed"))
+PLAIN, COMPRESSED = ((DEVICE / f"{name}.hipfb").read_bytes() for name in ("plain", "compressed"))
 
 
 @pytest.mark.parametrize("method", [0, 1])

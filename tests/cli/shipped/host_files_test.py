@@ -5,8 +5,8 @@ import struct
 
 import pytest
 
-from tests.binaries import make
-from tests.binaries.make import WINDOWS, code_object, hip_object, with_sections
+from tests.cli.shipped import make
+from tests.cli.shipped.make import WINDOWS, code_object, hip_object, with_sections
 
 AMD = "amdgcn-amd-amdhsa"
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.binaries.make import folder, library, linked_with, wheel, windows_linked_with
+from tests.cli.shipped.make import folder, library, linked_with, wheel, windows_linked_with
 
 GPU = ("--gpus", "gfx1100")
 

@@ -12,7 +12,7 @@ from amdgpu_targets._formats.region import Region
 from amdgpu_targets._formats.registered import missing_names, registered_names
 from tests.support import run, tool
 
-SOURCE = "tests/binaries/registered.hip"
+SOURCE = "tests/formats/registered.hip"
 HIP = ["--no-default-config", "-xhip", "-nogpuinc", "-nogpulib", "--offload-arch=gfx942", "-cuid=a"]
 KERNELS = {"plain", "_ZL7größev", "_Z5applyIZ6launchvEUlvE_EvT_", "_Z4tileILi16EEvv"}
 MANAGED = {"managed", "forgotten_managed"}

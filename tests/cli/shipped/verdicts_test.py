@@ -5,7 +5,7 @@ import struct
 
 import pytest
 
-from tests.binaries.make import bundle, code_object, compress, folder, host_file, with_undefined
+from tests.cli.shipped.make import bundle, code_object, compress, folder, host_file, with_undefined
 from tests.support import DATA
 
 SPIRV = b"\x03\x02\x23\x07" + bytes(16)

@@ -16,8 +16,8 @@ import pytest
 
 from amdgpu_targets._cli import progress
 from amdgpu_targets._shipped import containers, scan
-from tests.binaries import make
-from tests.binaries.make import bundle, code_object, folder, library, static_archive, wheel
+from tests.cli.shipped import make
+from tests.cli.shipped.make import bundle, code_object, folder, library, static_archive, wheel
 from tests.support import run
 
 CONTAINERS = {

@@ -1,14 +1,12 @@
-"""What `inspect` and `check` make of their inputs."""
+"""Which GPUs `check` answers for, and which one `inspect` reads from old flags."""
 
 import json
 import struct
-from pathlib import Path
 
 import pytest
 
 import amdgpu_targets as amd
-
-GFX90A = Path("tests/inputs/default_wave.gfx90a.hsaco")
+from tests.cli.shipped.make import code_object
 
 
 @pytest.mark.parametrize(
@@ -19,8 +17,8 @@ GFX90A = Path("tests/inputs/default_wave.gfx90a.hsaco")
         ("gfx9-generic", [p.name for p in amd.processors() if p.generic == "gfx9-generic"]),
     ],
 )
-def test_check_answers_for_each_member(cli, selection, gpus):
-    done = cli("check", GFX90A, "--gpus", selection, "--json")
+def test_check_answers_for_each_member(on, selection, gpus):
+    done = on("check", code_object("gfx90a"), "--gpus", selection, "--json")
     verdicts = {row["gpu"]: row["runs"] for row in json.loads(done.out)["gpus"]}
     assert verdicts == {gpu: gpu == "gfx90a" for gpu in gpus}
     assert done.status == (0 if gpus == ["gfx90a"] else 1)
@@ -38,7 +36,7 @@ def test_check_answers_for_each_member(cli, selection, gpus):
 )
 def test_version_3_has_one_bit_for_each_setting(cli, tmp_path, flags, target_id):
     # Clang no longer writes version 3, so this edits EI_ABIVERSION and e_flags.
-    data = bytearray(GFX90A.read_bytes())
+    data = bytearray(code_object("gfx90a"))
     data[8] = 1
     struct.pack_into("<I", data, 48, flags)
     (tmp_path / "old.hsaco").write_bytes(data)

@@ -6,8 +6,8 @@ import zipfile
 
 import pytest
 
-from tests.binaries import make
-from tests.binaries.make import bundle, code_object, compress
+from tests.cli.shipped import make
+from tests.cli.shipped.make import bundle, code_object, compress
 
 ROUNDS = int(os.environ.get("AMDGPU_TEST_FUZZ_ROUNDS", "200"))
 NOISE = [b"\0", b"\xff", b"\x80", b"-", b"\0" * 8, b"\xff" * 4, b"\xff" * 8, b"\x01\0\0\0"]

@@ -1,10 +1,10 @@
-"""`inspect --kernels`. tests/python/occupancy_test.py holds the figures against LLVM's."""
+"""`inspect --kernels`. tests/formats/occupancy_test.py holds the figures against LLVM's."""
 
 import json
 import sys
 
 from amdgpu_targets import processors
-from tests.binaries.make import bundle, code_object, compress, folder, host_file
+from tests.cli.shipped.make import bundle, code_object, compress, folder, host_file
 
 SOURCE = """
 #define KERNEL __attribute__((amdgpu_kernel, amdgpu_flat_work_group_size(1, 256)))

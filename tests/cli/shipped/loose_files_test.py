@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from tests.binaries.make import bundle, code_object, folder, with_kernels
+from tests.cli.shipped.make import bundle, code_object, folder, with_kernels
 
 BOTH = ("--gpus", "gfx942,gfx1100")
 
