@@ -23,7 +23,9 @@ def test_bundles_in_a_row_are_walked_by_size(on, version, method):
     decoy = GFX11 + bundle({"gfx900": b"bitcode"})
     data = compress(bundle({"gfx90a:xnack+": GFX90A}), version, method)
     data += bundle({"gfx11-generic": decoy}) + bytes(70_000) + data
-    assert on("inspect", data) == (0, "gfx90a:xnack+\ngfx11-generic\n", "")
+    done = on("inspect", data)
+    assert (done.status, done.lines) == (0, ["gfx90a:xnack+", "gfx11-generic"])
+    assert ("HIP does not unpack" in done.err) == bool(done.err) == ((version, method) == (1, 1))
 
 
 @pytest.mark.parametrize("options", [[], ["--offload-compress"]])
