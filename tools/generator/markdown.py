@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from amdgpu_targets._table.hazards import hazards
 from amdgpu_targets._table.listings import LISTINGS, cell
 from amdgpu_targets._table.rocm import missed_by_hip
 from amdgpu_targets._table.table import table as gpu_table
@@ -20,6 +21,10 @@ _NO_FOLD = """\
 A runtime loads the generic's code on these GPUs, but that code can compute wrong results there.
 So a [plan](selection.md#plans) gives each its own code object, unless you select the generic.
 
+"""
+_HAZARD = """
+{gpus} fold, unless the code has {what}: {reason}.
+The build then [fails](checks.md#a-generic-on-a-gpu-that-never-folds). Source: {source}.
 """
 _ROCM_NOTES = """\
 A release that is not listed counts as the one before it.
@@ -42,7 +47,11 @@ def _no_fold() -> str:
         for p in gpu_table().current
         if p.no_fold_reason
     )
-    return _NO_FOLD + table(["GPU", "Generic", "Reason", "Source"], rows)
+    text = _NO_FOLD + table(["GPU", "Generic", "Reason", "Source"], rows)
+    for name, hazard in hazards().items():
+        gpus = ", ".join(p.name for p in gpu_table().current if p.fold_hazard == name)
+        text += _HAZARD.format(gpus=gpus, **hazard._asdict())
+    return text
 
 
 def gpus() -> str:

@@ -34,6 +34,11 @@ def _unfolded_gpu(gpu, target, shipped):
         "reason": gpu.no_fold_reason,
     }
 
+def _hazard(name, members, target, shipped, options):
+    gpus = [gpu.name for gpu in members if gpu.fold_hazard == name and gpu.name not in shipped]
+    folded = [] if target.id in options.named else options.serves.get(target.id, [])
+    return {"encodings": json.decode(ENCODINGS[name]), "folded": [gpu for gpu in gpus if gpu in folded], "gpus": gpus}
+
 def _units(units, declared):
     """`declared` collects each depset once, since one may list thousands of headers."""
     return [
@@ -50,11 +55,12 @@ def _units(units, declared):
         for unit in units
     ]
 
-def _built(built, shipped, declared):
+def _built(built, shipped, declared, options):
     members = [TABLE.processors[name] for name in built.target.processor.members]
     return {
         "file": built.file.path,
         "generated": path_of(built.generated) if built.link and not built.link.driver else None,
+        "hazards": [_hazard(name, members, built.target, shipped, options) for name in {gpu.fold_hazard: None for gpu in members} if name],
         "objects": paths_of(built.link.objects) if built.link else [],
         "prebuilt": None if built.link or built.units else built.file.short_path,
         "target": _target(built.target),
@@ -69,7 +75,7 @@ def _request(request):
     code_objects = module.code_objects if module else []
     shipped = [built.target.id for built in code_objects]
     return json.encode({
-        "code_objects": [_built(built, shipped, declared) for built in code_objects],
+        "code_objects": [_built(built, shipped, declared, options) for built in code_objects],
         "folds": [
             {
                 "generic": target.id,

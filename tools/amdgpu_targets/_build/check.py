@@ -36,6 +36,8 @@ def _of_code_object(planned: Built) -> Iterator[Finding]:
     yield from check_kernels.check(target.id, built, inputs, planned.prebuilt)
     for gpu in planned.unfolded_gpus:
         yield from check_instructions.check(target.id, built, gpu, bool(planned.prebuilt))
+    for hazard in planned.hazards:
+        yield from check_instructions.check_hazard(target.id, built, hazard, bool(planned.prebuilt))
     if planned.generated:
         yield from check_registers.check(target, built, inputs, planned.generated)
 

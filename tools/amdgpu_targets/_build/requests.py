@@ -54,6 +54,17 @@ class UnfoldedGpu(NamedTuple):
     """Whether it has its own code object for other modes."""
 
 
+class Hazard(NamedTuple):
+    """Rare instructions that a generic gets wrong on some GPUs that fold into it."""
+
+    encodings: dict[str, Any]
+    """Its entry of instructions.toml."""
+    gpus: list[str]
+    """Those of them that have no code object of their own here."""
+    folded: list[str]
+    """Those of `gpus` that the user selected and the plan folded."""
+
+
 class Built(NamedTuple):
     """A code object, and what went into it."""
 
@@ -66,6 +77,7 @@ class Built(NamedTuple):
     prebuilt: Optional[str]
     """The user's name for the file, if the rules did not build it."""
     unfolded_gpus: list[UnfoldedGpu]
+    hazards: list[Hazard]
 
 
 class Fold(NamedTuple):
