@@ -125,6 +125,7 @@ int* used_by_the_host() { return &counter; }
 @pytest.fixture
 def linked(ws):
     ws.write("loads/k.hip", KERNELS)
+    ws.write("loads/main.hip", "int main() {}")
     ws.write("loads/main.c", "int main() { return 1; }")
     ws.write("loads/extension.c", "extern int _Py_NoneStruct; int f() { return _Py_NoneStruct; }")
 
@@ -138,14 +139,19 @@ def linked(ws):
 
 @pytest.mark.parametrize("target", ["app", "extension.so", "shared"])
 def test_it_starts_each_kind_of_linked_file(linked, target):
-    assert "gfx1101 loaded 2 kernels" in linked(f":{target}")
+    assert "gfx1101 loaded 2 kernels and 1 variable" in linked(f":{target}")
 
 
-def test_a_kernel_that_only_the_host_has_fails_it(linked):
+def test_a_name_that_only_the_host_has_fails_it_unless_it_is_optional(linked):
     flags = "--@amdgpu_targets//:copt=-DLOSE", "--@amdgpu_targets//:checks=off"
-    out = linked(":app", *flags, status=3)
-    assert "gfx1101 FAILED app registers what HIP misses: _Z5pickyv" in out
+    more = """
+hip_binary(name = "other", deps = [":kernels"], srcs = ["main.hip"], optional_kernels = ["*"])
+hip_binary(name = "meant", srcs = ["k.hip", "main.c"], optional_kernels = ["picky", "counter"])
+"""
+    out = linked(":other", *flags, status=3, more=more)
+    assert "gfx1101 FAILED other registers what HIP misses: _Z5pickyv, counter (" in out
     assert "loads on 1 of 2" in out
+    assert "gfx1101 loaded 1 kernel of meant" in linked(":meant", *flags, more=more)
 
 
 def test_a_library_that_is_not_in_the_runfiles_fails_it(linked):

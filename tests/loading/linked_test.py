@@ -49,14 +49,15 @@ def link(release, tmp_path):
 
 @pytest.fixture
 def report(release, compiled, tmp_path, capfd):
-    def load(path, *gpus, uncovered=None, **linked):
+    def load(path, *gpus, uncovered=None, optional=(), **linked):
         cases = [
             {"facts": facts(gpu)._asdict(), "modules": [], "uncovered": uncovered}
             for gpu in gpus or ["gfx1100"]
         ]
         usual = {"undefined_symbols": ["Py*"], "has_rocm_rpath": True, "has_own_runtime": False}
         request = {"library": "//:app", "tools": tools(release)._asdict(), "gpus": cases}
-        request |= {"hosts": [compiled()], "linked": {"path": path, **usual, **linked}}
+        request["hosts"] = {str(compiled()): optional}
+        request["linked"] = {"path": path, **usual, **linked}
         (tmp_path / "request.json").write_text(json.dumps(request, default=str))
         status = main([str(tmp_path / "request.json")])
         return status, " ".join("".join(capfd.readouterr()).split())
@@ -80,6 +81,13 @@ def test_a_name_that_one_gpu_lacks_fails_there(compiled, link, report, lost, nam
     assert status == 1
     assert f"gfx1100 loaded {ALL}" in text
     assert f"gfx1101 FAILED app registers what HIP misses: {names} (" in text
+
+
+def test_only_an_optional_kernel_may_be_missing(compiled, link, report):
+    program = link("app", compiled("-DLOST=1"))
+    assert "HIP misses: first (" in report(program, "gfx1101", optional=["tile*"])[1]
+    assert report(program, "gfx1101", optional=["tile*", "first"])[0] == 0
+    assert report(program, "gfx1030", optional=["*"], uncovered="Add it.")[0] == 1
 
 
 def test_the_file_decides_and_the_plan_only_explains(compiled, link, report):

@@ -20,7 +20,7 @@ def case(gpu, file=GFX11, names_from=GFX11, uncovered=None):
 def report(tmp_path, capsys):
     def run(*cases, **other_tools):
         paths = tools("toolchain")._replace(**other_tools)._asdict()
-        request = {"library": "//:blit", "tools": paths, "hosts": [], "linked": None, "gpus": cases}
+        request = {"library": "//:blit", "tools": paths, "hosts": {}, "linked": None, "gpus": cases}
         (tmp_path / "request.json").write_text(json.dumps(request, default=str))
         status = main([str(tmp_path / "request.json")])
         return status, " ".join("".join(capsys.readouterr()).split())

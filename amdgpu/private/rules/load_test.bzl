@@ -30,6 +30,12 @@ def _case(label, libraries, form, gpu):
     facts = {name: getattr(p, name) for name in ["isa_version", "wgp_mode", "lds_bytes", "max_waves_per_eu"]}
     return {"facts": facts | {"target_id": form, "wave_size": p.wave_sizes[0]}, "modules": modules, "uncovered": uncovered}
 
+def _hosts(target, libraries):
+    """Returns each host half's path, with its `optional_kernels`. One with `rdc` takes those of the link that holds it."""
+    optional = {library.label: getattr(library, "optional_kernels", ()) for library in libraries}
+    of_any = [pattern for patterns in optional.values() for pattern in patterns]
+    return {file.short_path: optional.get(file.owner, of_any) for file in host_halves(target)}
+
 def _linked(ctx, file):
     runtime = ctx.attr._hip_runtime.label
     return {
@@ -48,7 +54,7 @@ def _command(ctx, simulator, libraries, linked):
     request = ctx.actions.declare_file(ctx.label.name + ".json")
     ctx.actions.write(request, json.encode({
         "gpus": [_case(ctx.attr.library.label, libraries, form, gpu) for form, gpu in forms.items()],
-        "hosts": [file.short_path for file in host_halves(ctx.attr.library)],
+        "hosts": _hosts(ctx.attr.library, libraries),
         "library": short_label(ctx.attr.library.label),
         "linked": linked and _linked(ctx, linked),
         "tools": simulator.tools,

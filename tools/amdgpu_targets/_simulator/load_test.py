@@ -2,7 +2,7 @@
 
 library   the label, for messages
 tools     the paths of probe.Tools
-hosts     the host halves of its HIP sources
+hosts     from the host half of each of its HIP sources to that target's `optional_kernels`
 linked    null, or if the target is a program or a shared library:
   path               its file
   undefined_symbols  patterns of the symbols that a shared library may leave to its program
@@ -26,6 +26,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
+from .._build.optional_names import is_optional
 from .._errors import TargetError
 from .._formats.code_object import CodeObject
 from .._formats.elf import Elf
@@ -51,9 +52,13 @@ def _kernels(path: str) -> list[str]:
 
 def _what_is_needed(request: dict[str, Any]) -> Callable[[Registration], bool]:
     """Clang also registers variables that no host code uses, and that a GPU's half may lack."""
-    hosts = (Elf(Region.of(Path(path).read_bytes())) for path in request["hosts"])
-    used = {item.name for host in hosts for item in registered_names(host)}
-    return lambda item: item.kind != "variable" or item.name in used
+    needed, optional = set[str](), set[str]()
+    for path, patterns in request["hosts"].items():
+        for item in registered_names(Elf(Region.of(Path(path).read_bytes()))):
+            (optional if is_optional(item.name, patterns) else needed).add(item.name)
+    return lambda item: (
+        item.name in needed or (item.kind != "variable" and item.name not in optional)
+    )
 
 
 def _count(number: int, noun: str) -> str:
@@ -116,9 +121,11 @@ def _verdict_on_linked(
         return "FAILED", [*plan, f"{name} registers what HIP misses: {names} ({outcome.error})"]
     if outcome.status is not Status.LOADED:
         return "FAILED", [*plan, _complaint("HIP", name, outcome)]
-    if not registered:
-        return "FAILED", [_registers_nothing(name)]
     kinds = [item.kind for item in registered if is_needed(item)]
+    if not kinds and registered and (case["modules"] or plan):
+        return _verdict_on_modules(tools, case)  # or HIP would have been asked nothing
+    if not kinds:
+        return "FAILED", [_registers_nothing(name)]
     kernels = kinds.count("kernel")
     variables = f" and {_count(len(kinds) - kernels, 'variable')}"
     found = _count(kernels, "kernel") + variables * (kernels < len(kinds))
