@@ -13,7 +13,7 @@ load("//amdgpu/private/actions:options.bzl", "hip_option_problems", "linker_opti
 load("//amdgpu/private/toolchain:type.bzl", "TOOLCHAIN_TYPE")
 load(":attributes.bzl", "folder_problems", "object_stem")
 load(":hip_graph.bzl", "merge_graphs")
-load(":hip_sources.bzl", "read_sources", "source_attrs", "why_no_hip")
+load(":hip_sources.bzl", "exported_headers", "read_sources", "source_attrs", "why_no_hip")
 
 visibility("//...")
 
@@ -39,7 +39,7 @@ def _device_half_impl(ctx):
         problems += graph.problems.to_list()
     return [HipDeviceInfo(
         build = build,
-        cc_info = CcInfo(compilation_context = sources.deps[0][CcInfo].compilation_context),
+        cc_info = CcInfo(compilation_context = exported_headers(sources)),
         code = code,
         command = command,
         graph = graph,

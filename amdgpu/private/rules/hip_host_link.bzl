@@ -4,6 +4,7 @@ load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//amdgpu/private/actions:host_library.bzl", "host_tools", "library_of_objects")
 load(":attributes.bzl", "read_defines", "read_options")
+load(":hip_sources.bzl", "exported_headers")
 
 visibility("//...")
 
@@ -29,6 +30,7 @@ def _compile_host_only(ctx, host, sources):
         srcs = sources.host_only,
         private_hdrs = sources.private_headers,
         compilation_contexts = [dep[CcInfo].compilation_context for dep in sources.deps],
+        quote_includes = sources.converted_folders,
         local_defines = read_defines(ctx, "local_defines"),
         user_compile_flags = read_options(ctx, "copts") + read_options(ctx, "conlyopts"),
         additional_inputs = ctx.files.additional_compiler_inputs,
@@ -69,7 +71,7 @@ def host_providers(ctx, sources, objects, stubs):
     inherited = [dep[CcInfo].linking_context.linker_inputs for dep in sources.deps]
     return [
         CcInfo(
-            compilation_context = sources.deps[0][CcInfo].compilation_context,
+            compilation_context = exported_headers(sources),
             linking_context = cc_common.create_linking_context(linker_inputs = depset([own], transitive = inherited, order = "topological")),
         ),
         DefaultInfo(

@@ -1,10 +1,12 @@
 """What the two halves of a HIP target read from the same attributes."""
 
+load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//amdgpu/private:providers.bzl", "CcOptionsInfo")
 load("//amdgpu/private/actions:languages.bzl", "missing_support")
 load(":attributes.bzl", "HEADER_EXTENSIONS", "merged_headers", "own_folders", "read_defines", "read_options")
 load(":hip_graph.bzl", "hip_graph", "targets_of")
+load(":hipify.bzl", "folders_of_converted")
 
 visibility("//...")
 
@@ -37,6 +39,18 @@ def why_no_hip(toolchain):
     lacking = missing_support(toolchain, "hip")
     return toolchain.problem or ("HIP needs " + lacking if lacking else None)
 
+def _public_headers(interface):
+    return interface.direct_public_headers + interface.direct_textual_headers
+
+def _with_folders(context, folders):
+    return cc_common.merge_compilation_contexts(compilation_contexts = [context, cc_common.create_compilation_context(quote_includes = depset(folders))])
+
+def exported_headers(sources):
+    """Returns the `CompilationContext` that dependents get, given what `read_sources` returned."""
+    interface = sources.deps[0][CcInfo].compilation_context
+    folders = folders_of_converted(_public_headers(interface))
+    return _with_folders(interface, folders) if folders else interface
+
 def read_sources(ctx):
     """Reads `source_attrs`.
 
@@ -46,12 +60,15 @@ def read_sources(ctx):
     Returns:
       A struct. `hip`, `host_only`, `bitcode` and `private_headers` are lists of files. `deps` starts with the
       interface. `headers` is as in `CommandInfo`. `prelude` and `copts` go before and after the build-wide options.
+      `converted_folders` are those that `hipify`'s files add to `headers`.
     """
     files, deps = depset(ctx.files.srcs).to_list(), targets_of(ctx.attr, ["interface", "implementation_deps"])
     private_headers = [file for file in files if file.extension in HEADER_EXTENSIONS]
-    own = {"headers": private_headers + ctx.files.pch + ctx.files.additional_compiler_inputs, "quote_includes": own_folders(ctx, ".")}
+    converted = folders_of_converted(files + _public_headers(deps[0][CcInfo].compilation_context))
+    own = {"headers": private_headers + ctx.files.pch + ctx.files.additional_compiler_inputs, "quote_includes": converted + own_folders(ctx, ".")}
     return struct(
         bitcode = [file for file in files if file.extension in _BITCODE_EXTENSIONS],
+        converted_folders = converted,
         copts = tuple(read_options(ctx, "copts") + read_options(ctx, "cxxopts")),
         deps = deps,
         headers = merged_headers(own, [dep[CcInfo].compilation_context for dep in deps]),
