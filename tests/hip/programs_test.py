@@ -34,6 +34,7 @@ def lines(program, gpu, release):
         ("variants", "gfx1151", 1150, 512),
         ("variants", "gfx1153", 1150, 512),
         ("generic", "gfx1101", 1, 256),
+        ("inheriting", "gfx1101", 1100, 512),
         ("compressed", "gfx900:xnack-", 906, 256),
         ("compressed", "gfx906:sramecc+:xnack-", 906, 256),
     ],
@@ -63,6 +64,10 @@ def test_every_registered_name_resolves_to_its_own_definition(program, release):
 
     shared = ["device 1", "constant 2", "managed 3"]
     assert lines(program, "gfx1100", release) == [*own(128), *own(256), *shared]
+
+
+def test_a_dep_has_only_the_gpus_of_its_program(release):
+    assert (HERE / "inheriting").read_bytes().count(b"amdhsa.kernels") == 1
 
 
 def test_rdc_links_libraries_into_one_program(release):

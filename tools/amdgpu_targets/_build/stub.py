@@ -22,6 +22,7 @@ from .requests import Stub
 _BUNDLE_SYMBOL, _HANDLE_SYMBOL = "__hip_fatbin", "__hip_gpubin_handle"
 # Host code reaches its data with signed offsets of 32 bits.
 _LARGEST_BUNDLE = 2**31 - 1
+_SMALLER = "set `compress`, or select fewer GPUs"
 
 
 def _wanted_by(host_object: elf.Elf) -> list[str]:
@@ -54,6 +55,13 @@ def _section(name: str, flags: str, kind: str, link: str | None) -> str:
     return f'.section {name}, "{flags}G", %{kind}, {_symbol("device link " + link)}, comdat'
 
 
+def _reach() -> list[str]:
+    """An offset across all of a program's bundles. If they are too large, the linker names it."""
+    name = _symbol(f"this program may hold over 2 GiB of device code: {_SMALLER}")
+    lines = ['.section .bss.hip_reach, "aw", %nobits', f".weak {name}; .hidden {name}; {name}:"]
+    return [*lines, ".zero 1", '.section .rodata.hip_reach, "aR", %progbits', f".long {name} - ."]
+
+
 def _assembly(request: Stub) -> list[str]:
     wanted = {source: _wanted_symbols(path) for source, path in request.host_objects.items()}
     prebuilt = [_wanted_by(each) for path in request.archives for _, each in hip_members(path)]
@@ -61,6 +69,7 @@ def _assembly(request: Stub) -> list[str]:
     lines = ['.section .note.GNU-stack, "", %progbits']
     if not names:
         return lines
+    lines += _reach()
     link = request.links[0] if request.links else None
     for replaced in request.links[1:]:
         lines += [_section(".bss.hip_replaced", "aw", "nobits", replaced), ".zero 1"]
@@ -91,10 +100,7 @@ def _read(path: str) -> bytes:
 def run(request: Stub) -> int:
     sys.stderr.buffer.write(merged(map(_read, request.logs)))
     if (size := os.path.getsize(request.bundle)) > _LARGEST_BUNDLE:
-        raise TargetError(
-            f"its device code has {size:,} bytes, and a program can hold 2 GiB. Set `compress`, or "
-            "select fewer GPUs"
-        )
+        raise TargetError(f"a program holds 2 GiB, and this bundle has {size:,} bytes; {_SMALLER}")
     text = os.fsencode("\n".join([*_assembly(request), ""]))
     run_or_fail([*request.assembler, "-c", "-xassembler", "-", "-o", request.output], text)
     return 0

@@ -1,0 +1,47 @@
+"""Steps of the build tool, on inputs that would be slow to make in a build."""
+
+import subprocess
+
+import pytest
+
+from amdgpu_targets import TargetError
+from amdgpu_targets._build import stub
+from amdgpu_targets._build.requests import Listing, Stub, decode
+from tests.support import run, tool
+
+
+@pytest.fixture
+def request_for(tmp_path):
+    def make(size):
+        host, bundle = tmp_path / "host.o", tmp_path / "bundle"
+        main = "extern char __hip_fatbin_1; char* p = &__hip_fatbin_1; int main() { return *p; }"
+        run("gcc", "-xc", "-c", "-", "-o", host, input=main)
+        with open(bundle, "wb") as file:
+            file.truncate(size)
+        assembler, output = [tool("clang-22"), "--no-default-config"], str(tmp_path / "stub.o")
+        return Stub("//k", assembler, str(bundle), {"k": str(host)}, [], [], {}, [], output)
+
+    return make
+
+
+def test_a_bundle_over_2_gib_is_refused(request_for):
+    with pytest.raises(TargetError, match="2,147,483,648 bytes; set `compress`"):
+        stub.run(request_for(2**31))
+
+
+@pytest.mark.parametrize("linker", ["bfd", "gold"])
+def test_the_linker_names_the_cause_when_many_bundles_pass_2_gib(request_for, tmp_path, linker):
+    request = request_for(1)
+    stub.run(request)
+    link = ["gcc", f"-fuse-ld={linker}", "-Wl,--gc-sections", "-o", tmp_path / "program"]
+    link += [request.host_objects["k"], request.output]
+    run(*link)
+    # This moves the data as far away as those bundles would.
+    done = subprocess.run([*link, "-Wl,-Tbss=0x90000000"], capture_output=True, text=True)
+    assert "over 2 GiB of device code: set `compress`" in done.stderr
+
+
+@pytest.mark.parametrize("value", [{"label": ""}, {"label": "", "commands": [], "other": 1}])
+def test_a_request_must_have_exactly_its_keys(value):
+    with pytest.raises((TypeError, KeyError)):
+        decode(Listing, value)
