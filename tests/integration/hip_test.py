@@ -22,26 +22,29 @@ def copy_example(ws, name):
     ws.write(f"examples/{name}/BUILD.bazel", text.replace('"//amdgpu', '"@amdgpu_targets//amdgpu'))
 
 
-def test_only_what_changed_is_compiled_and_one_gpu_preprocesses_nothing(ws):
+def test_only_what_changed_is_compiled(ws):
     def compiled(selection):
-        spawns = ws.spawns("//two", families(selection))
-        assert "HipGroup" not in [spawn["mnemonic"] for spawn in spawns]
         return sorted(
             (spawn["mnemonic"], spawn["listedOutputs"][0].rpartition("/")[2][0])
-            for spawn in spawns
-            if spawn["mnemonic"].startswith("HipCompile")
+            for spawn in ws.spawns("//two", families(selection))
+            if spawn["mnemonic"].startswith(("HipCompile", "HipFrontEnd", "HipBackEnd"))
         )
 
+    assembly = '__device__ void f() { asm("s_nop 1"); }\n'
     ws.write("two/BUILD.bazel", LOAD + 'hip_library(name = "two", srcs = ["a.cc", "b.cc"])')
-    for name in "ab":
-        ws.write(f"two/{name}.cc", KERNEL % name)
-    assert len(compiled("gfx1100")) == 4
-    ws.write("two/a.cc", KERNEL % "edited")
-    assert compiled("gfx1100") == [("HipCompile", "a"), ("HipCompileHost", "a")]
-    assert compiled("gfx1100,gfx90a") == [("HipCompile", "a"), ("HipCompile", "b")]
+    ws.write("two/a.cc", KERNEL % "a")
+    ws.write("two/b.cc", "")
+    assert len(compiled("gfx1100")) == 6
+    ws.write("two/a.cc", KERNEL % "edited" + assembly)
+    parsed = [("HipCompileHost", "a"), ("HipFrontEnd", "a")]
+    assert compiled("gfx1100") == [("HipBackEnd", "a"), *parsed]
+    ws.write("two/a.cc", "// A comment.\nint host() { return 1; }\n" + KERNEL % "edited" + assembly)
+    assert compiled("gfx1100") == parsed
+    added = [(step, source) for step in ("HipBackEnd", "HipFrontEnd") for source in "ab"]
+    assert compiled("gfx1100,gfx90a") == added
 
 
-def test_an_old_rocm_shares_nothing_and_build_wide_options_apply(ws):
+def test_an_old_rocm_and_build_wide_options_apply(ws):
     ws.write("old/BUILD.bazel", LOAD + 'hip_library(name = "old", srcs = ["k.hip"])')
     ws.write("old/k.hip", KERNEL % "NAME")
     flags = [f"--@amdgpu_targets//:{flag}" for flag in ("rocm=6.2", "cxxopt=-DNAME=renamed")]
@@ -77,8 +80,8 @@ def test_gpus_share_unless_something_that_the_text_does_not_show_may_differ(ws):
     compiles = {"header": 1, "by_arch": 2, "by_file": 2, "by_path": 2}
     ws.bazel("build", *(f"//share:{n}.manifest" for n in compiles), families("gfx1100,gfx1101"))
     for name, count in compiles.items():
-        (groups,) = ws.json(f"share/{name}.manifest.json")["sources"].values()
-        assert len(groups) == count, name
+        (work,) = ws.json(f"share/{name}.manifest.json")["work"].values()
+        assert len(work["front_ends"]) == count, name
 
 
 def test_both_halves_see_the_options_that_decide_what_types_are(ws):
@@ -88,28 +91,56 @@ def test_both_halves_see_the_options_that_decide_what_types_are(ws):
     assert "libboth.a" in out
 
 
-def test_a_precompiled_wrapper_is_used_while_it_fits_and_changes_no_code(ws, tmp_path):
-    def build(edit):
-        flags = (f"--@amdgpu_targets//:copt=-isystem{tmp_path}", "--norun_validations")
-        ws.write("pch/a.cc", KERNEL % "a" + f"// {edit}")
-        ws.bazel(
-            "build", "//pch", "--output_groups=bundles", families("gfx90a,gfx1100,gfx1101"), *flags
-        )
-        folder = ws.path / "bazel-bin/pch/_objs/pch/pch"
-        compiles = ("a.cc", "a.cc.gfx90a.own", "a.cc.gfx1100/shared")
-        used = {"/proc/self/cwd/" in (folder / f"{stem}.d").read_text() for stem in compiles}
-        return used, (folder / "a.cc.hipfb").read_bytes()
+def test_a_precompiled_header_is_not_used_once_a_header_of_the_machine_changes(ws, tmp_path):
+    def build(value):
+        # The size stays the same, which is all that clang compares.
+        (tmp_path / "cmath").write_text(f"#include_next <cmath>\n#define SITE {value}\n")
+        ws.write("pch/a.cc", KERNEL.replace("= 1", "= SITE") % "a" + f"int site = SITE; // {value}")
+        groups = "--output_groups=+manifest"
+        ws.bazel("build", "//pch", groups, families("gfx1100"), f"--copt=-isystem{tmp_path}")
+        for name in ("a.cc.gfx1100.hsaco", "a.cc.o"):
+            built = (ws.path / "bazel-bin/pch/_objs/pch/pch" / name).read_bytes()
+            assert value.to_bytes(4, "little") in built
+        return ws.json("pch/pch.manifest.json")["work"]["pch/a.cc"]["precompiled"]
 
     ws.write("pch/BUILD.bazel", LOAD + 'hip_library(name = "pch", srcs = glob(["*.cc"]))')
     for name in "bc":
         ws.write(f"pch/{name}.cc", "")
-    (tmp_path / "cmath").write_text("#include_next <cmath>\n")
-    used, code = build(1)
-    assert used == {True}
+    assert build(0x7AAA01) == ["gfx1100"]
+    assert build(0x7AAA02) == []
 
-    # A header of the machine changes, as in an upgrade, and Bazel does not see it.
-    (tmp_path / "cmath").write_text("#include_next <cmath> // upgraded\n")
-    assert build(2) == ({False}, code)
+
+UNUSUAL = """
+cc_library(name = "many", defines = ["SWITCH_%s_%d=1" % ("X" * 200, i) for i in range(11000)])
+[
+    hip_library(name = policy, srcs = ["k.hip"], deps = [":many"], policy = policy,
+        local_defines = ["TEXT='\\"a\\\\\\\\ b\\"'"], families = ["gfx1100"])
+    for policy in ["exact", "generic"]
+]
+hip_binary(name = "lto", srcs = ["main.hip"], copts = ["-flto --offload-compress"],
+    linkopts = ["-flto"], families = ["gfx1100"])
+hip_library(name = "warns", srcs = ["warns.hip"], exact = ["gfx1201"],
+    families = ["gfx90a,gfx1030,gfx1031,gfx1100,gfx1201"])
+"""
+
+
+def test_long_commands_lto_compression_and_one_warning(ws):
+    ws.write("odd/BUILD.bazel", LOAD + CC + UNUSUAL)
+    ws.write("odd/k.hip", 'static_assert(sizeof(TEXT) == sizeof("a\\\\ b"));')
+    ws.write("odd/main.hip", KERNEL % "k" + "int main() {}")
+    ws.write("odd/warns.hip", '#warning "said once"\n')
+    out = ws.bazel("build", "//odd:all")
+    assert out.count('warning: "said once"') == 1
+    assert "compiling for gfx90a, gfx1030, gfx1031, gfx1100, gfx1201, host." in out
+    assert b"CCOB" in (ws.path / "bazel-bin/odd/lto").read_bytes()
+
+
+def test_a_test_without_a_gpu_is_skipped(ws):
+    test = 'hip_test(name = "fp8", srcs = ["t.hip"], requires = ["fp8-insts"])'
+    ws.write("needs/BUILD.bazel", LOAD.replace("hip_binary", "hip_test") + test)
+    ws.write("needs/t.hip", "int main() {}")
+    assert "SKIPPED" in ws.bazel("test", "//needs:all", families("gfx1100"))
+    assert "PASSED" in ws.bazel("test", "//needs:all", families("gfx942"))
 
 
 FAILURES = {
@@ -118,9 +149,12 @@ FAILURES = {
     "by_option": "remove -fgpu-rdc from its options; set `rdc` instead",
     "version_5": "has code object version 5, where the plan has 6",
     "no_library": "the toolchain's ROCm has no rocblas/rocblas.h",
-    "incomplete": "device code of //bad:calls needs elsewhere()",
+    "incomplete": "device code of //bad:calls needs elsewhere (_Z9elsewherev)",
     "other_wave": "//bad:wide needs wavefrontsize64, and is linked for gfx1100 without it",
     "hidden_option": "-ffast-math in bad/options would reach neither",
+    "one_gpus_warning": 'bad/picky.hip:2:2: error: "wrong on gfx1101"',
+    "lacks_builtin": "bad/dot.hip:1:50: error: '__builtin_amdgcn_cvt_f32_fp8' needs target feature",
+    "late_warning": "-Werror makes this warning of code generation an error",
     "diamond": "bad:base:bad/base.hip is in two device links",
 }
 BAD = """
@@ -136,7 +170,11 @@ hip_library(name = "calls", srcs = ["calls.hip"], rdc = True, alwayslink = True)
 cc_binary(name = "incomplete", srcs = ["main.c"], deps = [":calls"])
 hip_library(name = "wide", srcs = ["base.hip"], rdc = True, wavefront_size = 64, tags = ["manual"])
 hip_library(name = "other_wave", srcs = ["left.hip"], rdc = True, deps = [":wide"])
-hip_library(name = "hidden_option", srcs = ["base.hip"], copts = ["@bad/options"],
+hip_library(name = "one_gpus_warning", srcs = ["picky.hip"], copts = ["-Werror"],
+    families = ["gfx1100,gfx1101"])
+hip_library(name = "lacks_builtin", srcs = ["dot.hip"], families = ["gfx1100,gfx1200"])
+hip_library(name = "late_warning", srcs = ["late.hip"], copts = ["-Werror"], rdc = True)
+hip_library(name = "hidden_option", srcs = ["base.hip"], copts = ["@bad/options"], rdc = True,
     additional_compiler_inputs = ["options"])
 hip_library(name = "base", srcs = ["base.hip"], rdc = True)
 [
@@ -155,6 +193,14 @@ def failures(server, tmp_path_factory):
     ws.write("bad/BUILD.bazel", LOAD + CC + BAD % outside)
     ws.write("bad/absolute.hip", "#include <outside.h>\n")
     ws.write("bad/options", "-ffast-math")
+    ws.write("bad/picky.hip", '#ifdef __gfx1101__\n#warning "wrong on gfx1101"\n#endif\n')
+    widen = "__attribute__((device, used)) float f() { return __builtin_amdgcn_cvt_f32_fp8(1, 0); }"
+    ws.write("bad/dot.hip", widen)
+    warned = '__device__ __noinline__ __attribute__((warning("slow"))) void slow() { asm(""); }\n'
+    ws.write(
+        "bad/late.hip",
+        (KERNEL % "k").replace("__global__", warned + "__global__").replace("*p = 1", "slow()"),
+    )
     ws.write("bad/main.c", "int main(void) { return 0; }\n")
     calls = "__device__ void elsewhere();\n__global__ void calls() { elsewhere(); }\n"
     ws.write("bad/calls.hip", "#include <hip/hip_runtime.h>\n" + calls)
