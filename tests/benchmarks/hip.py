@@ -1,14 +1,17 @@
 """`hip_library` against one plain clang command for each source, with every `--offload-arch`."""
 
 import os
+import re
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from tests.benchmarks.analysis import heap
 from tests.benchmarks.build import build, delete_outputs
 from tests.benchmarks.timing import report, timed
 from tests.integration.workspace import families
 
+LOAD = 'load("@amdgpu_targets//amdgpu:hip.bzl", "hip_library")'
 GPUS = ["gfx90a", "gfx942", "gfx1030", "gfx1031", "gfx1032", "gfx1100", "gfx1101", "gfx1102"]
 GPUS += ["gfx1150", "gfx1151", "gfx1200", "gfx1201"]
 
@@ -41,12 +44,12 @@ void launch_NAME(float* x) { all(x, std::make_integer_sequence<int, 16>()); }
 """
 
 
-def plain_clang(sources, gpus=GPUS):
+def plain_clang(sources):
     """Compiles the sources as `make -j` would, and returns the time that it took."""
     rocm = Path(os.environ["AMDGPU_LLVM_PATH"])
     command = [rocm / "bin/clang-22", "--no-default-config", "--sysroot=/", "-O3", "-fPIC", "-c"]
     command += [f"--rocm-path={rocm}", f"--rocm-device-lib-path={rocm}/lib/amdgcn/bitcode"]
-    command += ["--hip-version=6.4.0", *(f"--offload-arch={gpu}" for gpu in gpus)]
+    command += ["--hip-version=6.4.0", *(f"--offload-arch={gpu}" for gpu in GPUS)]
     # HIP 6.4 reads this macro, which clang 22 dropped. Its value changes nothing here.
     command += ["-D__AMDGCN_WAVEFRONT_SIZE=32"]
 
@@ -58,47 +61,87 @@ def plain_clang(sources, gpus=GPUS):
     return spent
 
 
-def compare(ws, rounds, name, text, count, policy="generic"):
-    names = [f"{name}{index}" for index in range(count)]
-    for each in names:
-        ws.write(f"{name}/{each}.hip", text.replace("NAME", each))
-    library = f'hip_library(name = "{name}", srcs = glob(["*.hip"]), policy = "{policy}")'
-    ws.write(
-        f"{name}/BUILD.bazel", f'load("@amdgpu_targets//amdgpu:hip.bzl", "hip_library")\n{library}'
-    )
-    sources = [ws.path / f"{name}/{each}.hip" for each in names]
-    arguments = (f"//{name}", families(",".join(GPUS)))
+class Library:
+    """Some sources that include one header of their own, which has only host code."""
 
-    ws.build_tool()
-    ws.bazel("build", "--nobuild", *arguments)
-    walls = []
-    for _ in range(rounds):
-        delete_outputs(ws, name)
-        walls.append((build(ws, *arguments)[0], plain_clang(sources).wall))
-    report(f"{name}: wall", walls)
+    def __init__(self, ws, name, text, count, attributes=""):
+        self.ws, self.name = ws, name
+        self.sources = [ws.path / f"{name}/{name}{index}.hip" for index in range(count)]
+        for source in self.sources:
+            ws.write(source, text.replace("NAME", source.stem) + '\n#include "host.h"\n')
+        ws.write(f"{name}/host.h", "#pragma once\n")
+        ws.write(f"{name}/common.h", "#include <hip/hip_runtime.h>\n")
+        library = f'hip_library(name = "{name}", srcs = glob(["*.hip", "host.h"]), {attributes})'
+        ws.write(f"{name}/BUILD.bazel", f"{LOAD}\n{library}")
+        self.arguments = (f"//{name}", families(",".join(GPUS)))
+        ws.build_tool()
+        ws.bazel("build", "--nobuild", *self.arguments)
 
-    ours = (ws.path / f"bazel-bin/{name}/_objs/{name}/{name}/{names[0]}.hip.hipfb").stat().st_size
-    bundle = ws.folder / "plain.hipfb"
-    section = ["-O", "binary", "--only-section=.hip_fatbin", f"{sources[0]}.o", bundle]
-    subprocess.run(["objcopy", *section], check=True)
-    theirs = bundle.stat().st_size
-    print(f"{name}: bundle of {ours} bytes against {theirs}, {ours / theirs:.3f}x")
-    print(f"{name}: plain clang for one GPU, {plain_clang(sources[:1], GPUS[5:6]).cpu:.1f} s")
+    def compare(self, title, rounds, change, rebuilt=None):
+        walls = []
+        for index in range(rounds):
+            change(index)
+            ours = build(self.ws, *self.arguments)[0]
+            walls.append((ours, plain_clang(rebuilt or self.sources).wall))
+        report(f"{self.name}: {title}", walls)
+
+    def cold(self, rounds):
+        self.compare("cold", rounds, lambda _: delete_outputs(self.ws, self.name))
+
+    def edited(self, rounds):
+        def append(path, text):
+            path.write_text(path.read_text() + text)
+
+        first, header = self.sources[0], self.sources[0].with_name("host.h")
+        self.compare("a comment in the header", rounds, lambda i: append(header, f"// {i}\n"))
+        edit = "int edit%d() { return 1; }\n"
+        self.compare("host code in a source", rounds, lambda i: append(first, edit % i), [first])
+
+    def sizes(self):
+        folder = self.ws.path / f"bazel-bin/{self.name}/_objs/{self.name}/{self.name}"
+
+        def size(ending):
+            return sum(path.stat().st_size for path in folder.glob(f"*.{ending}"))
+
+        plain, bundle = 0, self.ws.folder / "plain.hipfb"
+        for source in self.sources:
+            section = ["-O", "binary", "--only-section=.hip_fatbin", f"{source}.o", bundle]
+            subprocess.run(["objcopy", *section], check=True)
+            plain += bundle.stat().st_size
+        print(f"{self.name}: stored IR is {size('staged') / size('hsaco'):.3f}x the code objects")
+        self.ws.bazel("build", *self.arguments, "--@amdgpu_targets//:compress")
+        print(f"{self.name}: compressed, {size('hipfb') / plain:.3f}x plain clang's {plain} bytes")
 
 
 def heavy(ws, rounds):
-    compare(ws, rounds, "heavy", HEAVY, 2)
+    library = Library(ws, "heavy", HEAVY, 2)
+    library.cold(rounds)
+    library.edited(rounds)
+    library.sizes()
 
 
 def small(ws, rounds):
-    compare(ws, rounds, "small", SMALL, 4)
-
-
-def many_small(ws, rounds):
-    """More sources share the cost of the precompiled headers."""
-    compare(ws, rounds, "many_small", SMALL, 12)
+    Library(ws, "small", SMALL, 12).cold(rounds)
+    library = Library(ws, "small_with_pch", SMALL, 12, 'pch = "common.h"')
+    library.cold(rounds)
+    library.edited(rounds)
+    library.sizes()
 
 
 def nothing_shared(ws, rounds):
-    compare(ws, rounds, "by_name", BY_NAME, 2)
-    compare(ws, rounds, "exact", SMALL, 2, policy="exact")
+    Library(ws, "by_name", BY_NAME, 2).cold(rounds)
+    Library(ws, "exact", SMALL, 2, 'policy = "exact"').cold(rounds)
+
+
+def analysis(ws, _rounds):
+    """One round. The sources need not exist."""
+    library = 'hip_library(name = "k%d" % i, srcs = ["k%d_%d.hip" % (i, j) for j in range(10)])'
+    for package in range(10):
+        ws.write(f"many/p{package}/BUILD.bazel", f"{LOAD}\n[{library} for i in range(10)]")
+    ws.bazel("clean")
+    with timed() as spent:
+        ws.bazel("build", "--nobuild", "//many/...")
+    megabytes = heap(ws)
+    summary = ws.bazel("aquery", "deps(//many/...)", "--output=summary")
+    actions = re.search(r"(\d+) total actions", summary)[1]
+    print(f"1,000 sources for all: {actions} actions, {spent.wall:.0f} s, {megabytes} MB after GC")

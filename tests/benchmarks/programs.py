@@ -5,7 +5,6 @@ import random
 import subprocess
 import sys
 
-from amdgpu_targets._build.requests import Check
 from tests.benchmarks.timing import report, timed
 from tests.integration.workspace import ROOT
 
@@ -56,7 +55,9 @@ def start_up(ws, rounds):
 def build_tool(ws, rounds):
     """The start of a check that has nothing to do."""
     main = ws.build_tool()
-    request = {name: [] for name in Check._fields} | {"output": "out"}
+    empty = "code_objects folds host_units host_objects optional_kernels declared hip_include"
+    request = {name: [] for name in f"{empty} label is_strict is_recorded".split()}
+    request["output"] = "out"
     ws.write("request", json.dumps(request))
     python = [sys.executable, "-I", "-S", "-B"]
     commands = [(*python, main, "check", "request"), (*python, "-c", "pass")]

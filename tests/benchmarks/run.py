@@ -11,8 +11,8 @@ from tests.integration.workspace import Workspace
 PARTS = {
     "hip-heavy": hip.heavy,
     "hip-small": hip.small,
-    "hip-many-small": hip.many_small,
     "hip-unshared": hip.nothing_shared,
+    "hip-analysis": hip.analysis,
     "blit": build.against_a_serial_script,
     "languages": build.heavier_sources,
     "policy": build.exact_against_generic,
