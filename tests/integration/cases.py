@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tests.integration.workspace import LOAD, ROOT
 from tests.support import code_objects
 
-SOURCES = ROOT / "tests/faults/sources"
+SOURCES = ROOT / "tests/checks/sources"
 KERNEL = "__attribute__((amdgpu_kernel)) void"
 GLOBAL = "__attribute__((global)) void"
 PLAIN = {"k.c": f"{KERNEL} k(int* p) {{ *p = 1; }}"}

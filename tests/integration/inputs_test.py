@@ -1,4 +1,4 @@
-"""Attributes whose effect shows only in a module of its own. tests/inputs has the others."""
+"""Attributes whose effect shows only in a module of its own. tests/attributes has the others."""
 
 import shutil
 

@@ -8,7 +8,7 @@ import pytest
 from amdgpu_targets import processor
 from tests.support import code_objects
 
-HERE = Path("tests/faults/findings")
+HERE = Path("tests/checks")
 EXACT = 'Add `exact = ["gfx1101"]`'
 OTHER_CODE = ("error", "on gfx1101 it has other code in the kernel k", EXACT)
 D16 = ("warning", "(d16) in pair", processor("gfx906").no_fold_reason)

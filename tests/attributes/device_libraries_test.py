@@ -12,7 +12,7 @@ PRECISE_MATH = {
 
 def pointed_at(library, pointer, size):
     """The number that an exported pointer points at, once the loader has relocated it."""
-    with open(f"tests/inputs/{library}.hsaco", "rb") as file:
+    with open(f"tests/attributes/{library}.hsaco", "rb") as file:
         elf = ELFFile(file)
         (symbol,) = elf.get_section_by_name(".dynsym").get_symbol_by_name(pointer)
         relocations = elf.get_section_by_name(".rela.dyn").iter_relocations()

@@ -6,7 +6,7 @@ import pytest
 
 from tests.support import CodeObject, code_objects, run, tool
 
-HERE = Path("tests/faults")
+HERE = Path("tests/options")
 PRELOAD = "-amdgpu-kernarg-preload-count=16"
 
 

@@ -20,6 +20,6 @@ EVERY_LANGUAGE = {"copts", "defines", "local_defines", "includes", *INHERITED}
     ],
 )
 def test_what_a_source_saw(source, attributes):
-    kernels = code_objects("tests/inputs", "options")["gfx90a"].kernels
+    kernels = code_objects("tests/attributes", "options")["gfx90a"].kernels
     reports = [kernel.split("_saw_") for kernel in kernels]
     assert {what for who, what in reports if who == source} == attributes

@@ -21,5 +21,5 @@ def test_each_work_item_has_its_own_index(tmp_path, version):
     device = ["--target=amdgcn-amd-amdhsa", "-mcpu=gfx90a", "-nogpulib", "-ffreestanding", "-O2"]
     ir = run(*clang, *device, "-S", "-emit-llvm", "examples/blit/grid.c", "-o", "-")
     run(*clang, "-c", "-fPIC", "-xir", "-", "-o", tmp_path / "grid.o", input=for_the_host(ir))
-    run(tool("cc"), "tests/faults/sources/dispatch.c", tmp_path / "grid.o", "-o", tmp_path / "run")
+    run(tool("cc"), "tests/examples/dispatch.c", tmp_path / "grid.o", "-o", tmp_path / "run")
     assert run(tmp_path / "run").split() == [str(index) for index in range(100)]
