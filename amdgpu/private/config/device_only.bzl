@@ -1,5 +1,7 @@
 """Declares a rule that is analysed only for a code object."""
 
+load(":needs_hip.bzl", "needs_of_sources")
+
 visibility("//...")
 
 _IN_DEVICE_CODE = Label("//amdgpu/compiling:device")
@@ -26,7 +28,7 @@ def device_only(*, rule, name, alias, attrs):
     """
     rule(**(attrs | hidden_attributes(alias) | {
         "name": name,
-        "target_compatible_with": ONLY_IN_DEVICE_CODE,
+        "target_compatible_with": ONLY_IN_DEVICE_CODE + needs_of_sources(attrs),
         "visibility": ["//visibility:private"],
     }))
     native.alias(actual = select({_IN_DEVICE_CODE: name, "//conditions:default": _NOTHING}), **alias)

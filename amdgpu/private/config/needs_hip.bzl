@@ -11,6 +11,11 @@ NEEDS_HIP = select({
     "//conditions:default": [],
 })
 
+def needs_of_sources(attrs):
+    """Returns `NEEDS_HIP` if a library's attributes name a HIP source, also inside a `select()`."""
+    srcs = str(attrs.get("srcs"))
+    return NEEDS_HIP if attrs.get("hip_srcs") or '.hip"' in srcs or '.cu"' in srcs else []
+
 def _lacks_hip_impl(ctx):
     toolchain = find_toolchain(ctx)
     is_skipped = ctx.attr._skip[BuildSettingInfo].value and not toolchain.problem and not toolchain.hip_include
