@@ -3,13 +3,15 @@
 import pytest
 
 from tests.integration.workspace import families
+from tests.loading.gpus import KNOWN
+from tests.loading.releases import RELEASES
 from tests.support import tool
 
 BUILD = """
 load("@amdgpu_targets//amdgpu:defs.bzl", "amdgpu_import", "amdgpu_load_test")
 amdgpu_load_test(name = "t", library = "{library}", gpus = {gpus})
 """
-SELECTION = families("gfx90a:xnack+,gfx950,gfx1100,gfx1250")
+SELECTION = families("gfx90a:xnack+,gfx950,gfx1100,gfx600")
 
 
 def outcome(ws, library, gpus, *flags, status=0, more=""):
@@ -34,11 +36,12 @@ def test_it_passes_in_the_sandbox_without_root(ws, library, found):
 
 
 def test_each_gpu_that_fails_is_named(ws):
-    out = outcome(ws, "//:kernels", ["gfx90a:sramecc+", "gfx950", "gfx1100", "gfx1250"], status=3)
+    out = outcome(ws, "//:kernels", ["gfx90a:sramecc+", "gfx950", "gfx1100", "gfx600"], status=3)
     assert "xnack- FAILED gfx90a:sramecc+:xnack- cannot load gfx90a:xnack+. Add gfx90a" in out
-    assert "gfx1250:sramecc+ NOT TESTED ROCr does not know this GPU" in out
-    assert "gfx950:sramecc+:xnack+ NOT TESTED HIP does not know this GPU" in out
-    assert "loads on 2 of 9 simulated GPUs" in out
+    assert "gfx600 NOT TESTED ROCr does not know this GPU" in out
+    is_known = "gfx950" in KNOWN[RELEASES[0]]
+    assert is_known or "gfx950:sramecc+:xnack+ NOT TESTED HIP does not know this GPU" in out
+    assert f"loads on {6 if is_known else 2} of 8 simulated GPUs" in out
 
 
 def test_a_prebuilt_file_that_hides_its_kernel_from_hip_fails(ws, llvm):
