@@ -79,6 +79,7 @@ DeviceBuildInfo = provider(
         "isa_library": "The device library that names the processor, or None if the toolchain has none.",
         "hip_libraries": "The `libraries` of a HIP command.",
         "link_libraries": "The device libraries of a device library's link.",
+        "settings_module": "A tuple of the bitcode that gives such a link its xnack and sramecc, if the linker needs that.",
         "link_inputs": "depset of those, and of what else every such link reads.",
         "lld": "A script named `lld`, in a folder where clang's driver can be told to look.",
     },

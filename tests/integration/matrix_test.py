@@ -110,3 +110,50 @@ def test_the_newest_rocm(ws, llvm, version):
     assert len(built) == 2
     assert all({"softplus", "wave"} < found.kernels for found in built.values())
     ws.bazel("build", f"{EXAMPLES}/hip", selection)
+
+
+STRICT = ("--copt=-Werror", "--@amdgpu_targets//:copt=-Werror", "--@amdgpu_targets//:checks=strict")
+WITH_SETTINGS = ["gfx90a:sramecc+:xnack-", "gfx9-4-generic:xnack+"]
+KERNEL_IR = 'target triple = "{}-amd-amdhsa"\ndefine amdgpu_kernel void @k() {{ ret void }}\n'
+
+
+@pytest.fixture
+def newest(ws):
+    """With whichever LLVM is Debian's newest, which is 24 or later."""
+    with_newest_rocm(ws, installed("llvm-newest"))
+    return ws
+
+
+def test_the_newest_llvm_builds_the_examples_without_a_warning(newest):
+    flags = (*STRICT, families("gfx90a:sramecc+:xnack-,gfx942:xnack+"))
+    assert "warning" not in newest.bazel(
+        "build", f"{EXAMPLES}/hip", f"{EXAMPLES}/languages", *flags
+    )
+    built = newest.outputs(f"{EXAMPLES}/blit", *flags)
+    assert_built(
+        built, "blit", WITH_SETTINGS, code_objects(built, "blit")[WITH_SETTINGS[0]].kernels
+    )
+
+
+def test_the_newest_llvm_gives_ir_the_settings_and_refuses_another_gpus(newest):
+    newest.write("ir/BUILD.bazel", f'{LOAD}\namdgpu_device_library(name = "ir", srcs = ["k.ll"])')
+    newest.write("ir/k.ll", KERNEL_IR.format("amdgcn"))
+    built = newest.outputs("//ir", families("gfx90a:sramecc+:xnack-,gfx942:xnack+"))
+    assert_built(built, "ir", WITH_SETTINGS, ["k"])
+    newest.write("ir/k.ll", KERNEL_IR.format("amdgpu11.00"))
+    assert "k is for amdgpu11.00" in newest.error("//ir", families("gfx90a"))
+
+
+@pytest.mark.parametrize(
+    ("program", "printed"),
+    [
+        ("rdc_main", "main_kernel 320\nlow_kernel 192\ncounter 7\nsame 1\n"),
+        ("names_rdc", "static_managed 259\ndevice 1\nconstant 2\nmanaged 3\n"),
+    ],
+    ids=["libraries", "names"],
+)
+def test_with_the_newest_llvm_and_rdc_hip_finds_each_name(newest, program, printed):
+    simulated = "--run_under=@amdgpu_targets//amdgpu/run:simulated gfx1100"
+    out = newest.bazel("run", f"@amdgpu_targets//tests/hip:{program}", *STRICT, simulated)
+    assert printed in out
+    assert "warning" not in out

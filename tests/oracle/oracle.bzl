@@ -1,6 +1,8 @@
 """Builds a HIP target twice: as users do, and with plain clang's own command for each GPU."""
 
 load("//amdgpu:hip.bzl", "hip_library")
+load("//amdgpu/private/model:llvm_releases.bzl", "TWINS_AUDITED_LLVM")
+load("//amdgpu/private/toolchain:type.bzl", "TOOLCHAIN_TYPE", "find_toolchain")
 
 visibility("private")
 
@@ -21,17 +23,22 @@ def _pair_impl(ctx):
             links.append(ctx.actions.declare_file("cases/%s/%s/%s" % (ctx.label.name, way, file.basename)))
             ctx.actions.symlink(output = links[-1], target_file = file)
     links.append(ctx.actions.declare_file("cases/%s/expected" % ctx.label.name))
-    ctx.actions.write(links[-1], ctx.attr.expected)
+    ctx.actions.write(links[-1], ctx.attr.expected if find_toolchain(ctx).llvm_version in TWINS_AUDITED_LLVM else "plain")
     return [DefaultInfo(files = depset(links))]
 
-_pair = rule(implementation = _pair_impl, attrs = {"expected": attr.string(), "library": attr.label(cfg = _both_ways)})
+_pair = rule(
+    implementation = _pair_impl,
+    attrs = {"expected": attr.string(), "library": attr.label(cfg = _both_ways)},
+    toolchains = [TOOLCHAIN_TYPE],
+)
 
 def case(name, expected, srcs = ["everything.hip"], families = "gfx1030,gfx1031", **kwargs):
     """Declares a case.
 
     Args:
       name: Its name.
-      expected: What work is shared: `twins`, `precompiled`, `stages` (alone), `nothing`, or `any`.
+      expected: What work is shared: `twins`, `precompiled`, `stages` (alone), `nothing`, or `any`. With an LLVM
+        that was not audited, it is `plain`.
       srcs: Files of corpus/.
       families: Its GPUs.
       **kwargs: For `hip_library`.

@@ -37,6 +37,7 @@ def test_the_work_that_should_be_shared_is(case):
         holds = {
             "any": True,
             "nothing": work["one_stage"] and not has_twins,
+            "plain": work in manifest(case / "plain")["work"].values(),
             "precompiled": work["precompiled"] and not work["one_stage"],
             "stages": not work["one_stage"] and not has_twins,
             "twins": not work["one_stage"] and has_twins,

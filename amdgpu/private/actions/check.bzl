@@ -19,6 +19,7 @@ def _target(target):
         "processor": p.name,
         "settings": {name: target.settings.get(name, "") for name in p.settings},
         "sgpr_granule": p.sgpr_granule,
+        "subarchs": [p.subarch, p.major_subarch] + list(p.subarch_aliases) if p.subarch and p.llvm_since else [],
         "version": target.version,
         "wave": target.wave,
     }
@@ -107,6 +108,7 @@ def _declare(context, name, module, folds, options):
     read = [unit for _, folded in folds for unit in folded] + [unit for unit in units if is_read[unit.command]]
 
     files = [unit.depfile for unit in units + read] + [unit.source for unit in read] + (module.host_objects.values() if module else [])
+    files += [unit.source for unit in units if unit.command.language == "ir"]
     files += [file for built in code_objects for file in [built.file, built.generated]]
     inputs = [built.link.objects for built in code_objects if built.link] + [each for unit in read for each in inputs_of(unit.command)]
     run_build_tool(

@@ -10,6 +10,9 @@ visibility("//...")
 # Before this, a C function with the amdgpu_kernel attribute is hidden, and the link drops it.
 _LLVM_EXPORTING_KERNELS = 22
 
+# From this release on, clang has only its new offload driver.
+_LLVM_WITHOUT_OLD_DRIVER = 24
+
 def library_command(context, build, owner, language, headers, copts):
     """Describes the compiles of a device library's sources in one language.
 
@@ -60,7 +63,7 @@ def hip_command(context, build, owner, sources, cc, rdc):
     """
     toolchain, flags = context.toolchain, context.flags
     first, middle, last = cc.device if build else cc.host
-    own = ("--no-offload-new-driver",) + (("-fgpu-rdc",) if rdc else ())
+    own = (("--no-offload-new-driver",) if toolchain.llvm_version < _LLVM_WITHOUT_OLD_DRIVER else ()) + (("-fgpu-rdc",) if rdc else ())
     if build and not rdc:
         own += ("-B" + build.lld.dirname,) + tuple([word for option in linker_options(flags.linkopts) for word in ["-Xoffload-linker", option]])
     leading = (build.language_options["hip"] if build else host_half_options(toolchain), own, first)
@@ -78,6 +81,10 @@ def hip_command(context, build, owner, sources, cc, rdc):
         trailing = (sources.prelude, middle, flags.copts, flags.cxxopts, sources.copts, last),
         trusted = leading + (middle, last),
     )
+
+def only_lists_names(toolchain, command):
+    """Returns whether a command writes a host half that lists its kernels, and does not register them."""
+    return command.kind == "host" and toolchain.llvm_version >= _LLVM_WITHOUT_OLD_DRIVER and "-fgpu-rdc" in flat(command.leading)
 
 def flat(parts):
     """Returns the options of a field of `CommandInfo` as one list."""

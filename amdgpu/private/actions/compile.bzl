@@ -1,7 +1,7 @@
 """Compiles one source in one action. stages.bzl does the same for HIP in two."""
 
 load("//amdgpu/private:providers.bzl", "UnitInfo")
-load(":command.bzl", "inputs_of", "whole_command")
+load(":command.bzl", "inputs_of", "only_lists_names", "whole_command")
 load(":hints.bzl", "compile_hints")
 load(":run.bzl", "path_of", "run", "run_build_tool")
 
@@ -20,11 +20,12 @@ def _arguments(unit):
     return _command_line(unit)[1:]
 
 def _request(request):
-    label, unit, precompiled = request
+    label, unit, precompiled, lld = request
     return json.encode({
         "command": _command_line(unit),
         "is_relocatable": unit.command.kind == "rdc",
         "label": label,
+        "lld": path_of(lld),
         "log": unit.log.path,
         "output": unit.output.path,
         "precompiled": path_of(precompiled),
@@ -74,17 +75,18 @@ def compile_source(context, command, source, stem, precompiled = None):
     )
     unit = UnitInfo(source = source, **fields)
     compiled = UnitInfo(source = _retargeted(context, command.target, source, stem), **fields) if command.language == "ir" else unit
+    lld = toolchain.lld.executable if only_lists_names(toolchain, command) else None
     common = dict(
         inputs = depset([compiled.source] + (precompiled.files if precompiled else []), transitive = inputs_of(command)),
         outputs = [file for file in [unit.output, unit.depfile, unit.log] if file],
-        tools = [toolchain.clang, toolchain.compiler_files] + ([toolchain.lld] if command.kind == "hip" else []),
+        tools = [toolchain.clang, toolchain.compiler_files] + ([toolchain.lld] if lld or command.kind == "hip" else []),
         hints = compile_hints(command),
         is_local = command.is_local,
         mnemonic = mnemonic,
         progress_message = "Compiling %{output}",
     )
-    if precompiled or command.kind == "rdc":
-        run_build_tool(context, "compile", _request, (context.label, unit, precompiled and precompiled.folder), **common)
+    if precompiled or lld or command.kind == "rdc":
+        run_build_tool(context, "compile", _request, (context.label, unit, precompiled and precompiled.folder, lld), **common)
     else:
         args = actions.args().add_all([compiled], map_each = _arguments).use_param_file("--one-on-each-line=%s").set_param_file_format("multiline")
         run(context, toolchain.clang, [args], log = unit.log, **common)

@@ -40,12 +40,12 @@ def _library_arguments(pair):
     build, target = link.build, link.build.target
 
     # IR that was written by hand has no attributes, so the link repeats all of the target.
-    features = [sign + name for name, sign in target.settings.items()] + ["+wavefrontsize%d" % target.wave]
+    features = [sign + name for name, sign in target.settings.items() if not build.settings_module] + ["+wavefrontsize%d" % target.wave]
     return _LINK_OPTIONS + _LEVELS[link.level] + [
         "--plugin-opt=mcpu=" + target.processor.name,
         "--plugin-opt=-mattr=" + ",".join(features),
         "--plugin-opt=--amdhsa-code-object-version=%d" % target.version,
-    ] + paths_of(link.objects) + ["--start-lib"] + paths_of(build.link_libraries) + ["--end-lib", "--version-script=" + internal.path] + list(link.options)
+    ] + paths_of(link.objects) + paths_of(build.settings_module) + ["--start-lib"] + paths_of(build.link_libraries) + ["--end-lib", "--version-script=" + internal.path] + list(link.options)
 
 def _request(request):
     label, link, before, after, output, generated = request

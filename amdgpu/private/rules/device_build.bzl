@@ -28,6 +28,17 @@ def _libraries(context, processor):
     others = [file for file in shipped.values() if not file.basename.startswith(ISA_LIBRARY)]
     return [shipped[name]] + others if name in shipped else _with_own_isa_library(context, processor, name, others)
 
+def _settings_module(context, target):
+    """From LLVM 24 on, a link takes xnack and sramecc only from module flags, which IR that was written by hand lacks."""
+    if context.toolchain.llvm_version < 24 or not target.settings:
+        return []
+    source, output = [context.actions.declare_file("settings." + end) for end in ["ll", "bc"]]
+    flags = ['!{i32 1, !"amdgpu.%s", i32 %d}' % (name, int(sign == "+")) for name, sign in target.settings.items()]
+    lines = ["!%d = %s\n" % pair for pair in enumerate(flags)]
+    context.actions.write(source, "".join(lines) + "!llvm.module.flags = !{%s}\n" % ", ".join(["!%d" % index for index in range(len(flags))]))
+    run_cc1(context, ["-emit-llvm-bc"], source, output, "AmdgpuSettings")
+    return [output]
+
 def _lld_script(context):
     """A link would reach a remote executor as a copy, which no longer finds its shared libraries."""
     script = context.actions.declare_file("linker/lld")
@@ -40,15 +51,17 @@ def _device_build_impl(ctx):
     can_build = target.processor and not toolchain.problem
     files = _libraries(context, target.processor) if can_build and toolchain.device_libs else []
     linked = device_libraries(toolchain, target, files[0]) if files else []
+    settings = _settings_module(context, target) if can_build else []
     return [context.flags, DeviceBuildInfo(
         bin_dir = ctx.bin_dir.path,
         hip_libraries = struct(options = ("--rocm-device-lib-path=" + files[0].dirname,), files = depset(files)) if files else NO_LIBRARIES,
         isa_library = files[0] if files else None,
         language_options = options_by_language(toolchain, target, mode) if can_build else {},
-        link_inputs = depset(linked + [context.flags.scripts["internal.map"]]),
+        link_inputs = depset(linked + settings + [context.flags.scripts["internal.map"]]),
         link_libraries = tuple(linked),
         lld = _lld_script(context) if can_build else None,
         mode = mode,
+        settings_module = tuple(settings),
         target = target,
     )]
 

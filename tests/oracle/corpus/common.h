@@ -1,10 +1,17 @@
 // What a project would name as its `pch`.
 #pragma once
 
-#include <hip/hip_fp16.h>
 #include <hip/hip_runtime.h>
 
 #include <array>
+
+// Clang 24 no longer declares the functions that HIP 7.2's hip_fp16.h calls.
+#if __clang_major__ < 24
+#include <hip/hip_fp16.h>
+#else
+using __half = _Float16;
+#define __half2float float
+#endif
 
 template <class T>
 __device__ T twice(T value) {

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
-from .._formats import elf
+from .._formats import bitcode, elf
 from .._formats.bitcode import Function
 from .._formats.code_object import OS_ABI_HSA, CodeObject, code_object_version, split_flags
 from .findings import Finding, some
-from .mangling import readable
 from .inputs import Input
+from .mangling import readable
 from .requests import Target
 
 _OLDEST_VERSION = 4
@@ -20,24 +21,37 @@ _BY_ATTRIBUTE = (
 _BY_SELECT = "select() the right file on @amdgpu_targets//amdgpu/compiling"
 
 
-def _compiled_for(function: Function, target: Target) -> str | None:
+def _subarch(path: str) -> str | None:
+    """From LLVM 24 on, IR names its processor only in its triple, as `amdgpu9.42` does."""
+    with open(path, "rb") as file:
+        data = file.read()
+    if data.startswith(bitcode.MAGIC):
+        data = b'target triple = "' + bitcode.triple(data).encode()
+    found = re.search(rb'^target triple *= *"(amdgpu\d[\w.]*)-', data, re.MULTILINE)
+    return found[1].decode() if found else None
+
+
+def _compiled_for(function: Function, target: Target, subarch: str | None) -> str | None:
     """What a function was compiled for, where that is not the target."""
     if function.processor and function.processor != target.processor:
         return function.processor
+    if subarch and target.subarchs and subarch not in target.subarchs:
+        return subarch
     for name, sign in target.settings.items():
         for feature in function.features:
             if feature[1:] == name and feature[0] != sign:
                 return f"{name}{feature[0]}"
     sizes = [size for size in (32, 64) if f"+wavefrontsize{size}" in function.features]
     # Clang 23 leaves out the features that a processor has by default.
-    sizes = sizes or ([target.default_wave] if function.processor else [])
+    sizes = sizes or ([target.default_wave] if function.processor or subarch else [])
     return next((f"wave{size}" for size in sizes if size != target.wave), None)
 
 
 def _input_faults(target: Target, linked: Input) -> Iterator[str]:
     is_ir = not linked.unit or linked.unit.language == "ir"
+    subarch = _subarch(linked.source) if is_ir and linked.functions else None
     for function in linked.functions:
-        if other := _compiled_for(function, target):
+        if other := _compiled_for(function, target, subarch):
             what = f"this {'IR' if is_ir else 'source'} was not compiled for the planned target"
             yield (
                 f"{linked.source}: {what}: {readable(function.name)} is for {other}. "

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 
+from .._formats.bitcode import triple
 from . import precompiled
 from .clang import run_or_fail
+from .registration import add_registration
 from .requests import Compile
 
 _RENAMED = re.compile(rb'^@"?(\S+?)(\.static\.[0-9a-f]+)"? = ', re.MULTILINE)
@@ -27,9 +29,9 @@ def _with_static_names(text: bytes) -> bytes:
 
 def _repair(clang: str, bitcode: str) -> None:
     with open(bitcode, "rb") as file:
-        if b".static." not in file.read():
+        if b".static." not in (data := file.read()):
             return
-    convert = [clang, "--no-default-config", "--target=amdgcn-amd-amdhsa", "-nogpulib", "-w"]
+    convert = [clang, "--no-default-config", f"--target={triple(data)}", "-nogpulib", "-w"]
     convert += ["-Xclang", "-disable-llvm-passes", "-emit-llvm", "-xir"]
     text, _ = run_or_fail([*convert, "-S", bitcode, "-o", "-"])
     if (repaired := _with_static_names(text)) != text:
@@ -44,4 +46,6 @@ def run(request: Compile) -> int:
         log.write(warnings)
     if request.is_relocatable:
         _repair(request.command[0], request.output)
+    if request.lld:
+        add_registration(request.command, request.lld, request.output)
     return 0

@@ -39,6 +39,8 @@ class Target(NamedTuple):
     generic_version: int
     has_unified_registers: bool
     sgpr_granule: int
+    subarchs: list[str]
+    """Those of the triples whose IR it can take, such as `amdgpu9.42`. Empty if not known."""
 
 
 class UnfoldedGpu(NamedTuple):
@@ -135,6 +137,8 @@ class Compile(NamedTuple):
     log: str
     precompiled: Optional[str]
     is_relocatable: bool
+    lld: Optional[str]
+    """Given for a host half that does not register its names itself."""
 
 
 class FrontEnd(NamedTuple):

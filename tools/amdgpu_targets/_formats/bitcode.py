@@ -16,7 +16,7 @@ MAGIC = b"BC\xc0\xde"
 _END_BLOCK, _ENTER_BLOCK, _DEFINE_ABBREVIATION, _UNABBREVIATED = range(4)
 _LITERAL, _FIXED, _VBR, _ARRAY, _CHAR6, _BLOB = range(6)
 _MODULE, _ATTRIBUTE_LISTS, _ATTRIBUTE_GROUPS, _STRING_TABLE = 8, 9, 10, 23
-_FUNCTION = 8
+_TRIPLE, _FUNCTION = 2, 8
 _KERNEL_CONVENTIONS = (76, 91)  # spir_kernel, amdgpu_kernel
 _UNSEEN_LINKAGES = (3, 9, 12)  # internal, private, available_externally
 _WEAK = 16
@@ -183,3 +183,16 @@ def functions(data: bytes) -> list[Function]:
         return _functions(_Stream(data))
     except (IndexError, ValueError):
         raise TargetError("its LLVM bitcode is truncated or damaged") from None
+
+
+def triple(data: bytes) -> str:
+    """The module's target triple, or nothing."""
+    stream = _Stream(data)
+    try:
+        while stream.position + 64 <= len(data) * 8 and stream.fixed(2) == _ENTER_BLOCK:
+            for _, (code, *fields) in stream.block((_MODULE,)):
+                if code == _TRIPLE:
+                    return bytes(fields).decode(errors="replace")
+    except (IndexError, ValueError):
+        raise TargetError("its LLVM bitcode is truncated or damaged") from None
+    return ""
