@@ -39,12 +39,12 @@ _OTHER_COMPILERS_OWN = [
     "var-tracking*",
 ]]
 
-_TAKES_A_VALUE = ["--param", "--sysroot", "-D", "-I", "-U", "-Xclang", "-cxx-isystem", "-idirafter", "-imacros", "-include", "-iquote", "-isystem", "-mllvm", "-resource-dir", "-target"]
+_TAKES_A_VALUE = ["--param", "--sysroot", "-D", "-I", "-U", "-Xclang", "-cxx-isystem", "-idirafter", "-imacros", "-include", "-iquote", "-isystem", "-mllvm", "-resource-dir", "-stdlib++-isystem", "-target"]
 
 # These decide what types are, so the device half needs them too. It also sees the macros of the host's
 # instruction set, by which Eigen aligns its types.
 _FOR_BOTH = (
-    ("-D", "-U", "-I", "-Wp,", "-isystem", "-idirafter", "-iquote", "-include", "-imacros", "-cxx-isystem", "-nostd", "-ansi", "-std=", "--std=", "-stdlib=") +
+    ("-D", "-U", "-I", "-Wp,", "-isystem", "-idirafter", "-iquote", "-include", "-imacros", "-cxx-isystem", "-nostd", "-ansi", "-std=", "--std=", "-stdlib") +
     ("--sysroot", "--target=", "-target", "--gcc-", "-march=", "-mlong-double-", "-fclang-abi-compat=", "-fexperimental-library", "-fnew-alignment") +
     tuple(["-m" + no + name for no in ["", "no-"] for name in ["avx", "f16c", "fma", "ms-bitfields", "sse", "ssse"]]) +
     tuple(["-f" + no + name for no in ["", "no-"] for name in [
