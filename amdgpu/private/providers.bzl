@@ -22,6 +22,7 @@ CcOptionsInfo = provider(
         "host": "The options of the host half: those before the macros, those before `copts`, and those after.",
         "device": "The same for the device half.",
         "files": "depset of the files that they need.",
+        "is_clang": "Whether that toolchain's compiler is a clang.",
         "is_local": "Whether they name headers of this machine.",
     },
 )

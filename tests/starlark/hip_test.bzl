@@ -29,7 +29,7 @@ def _commands_test(settings):
 _plain_test = _commands_test({})
 _compress_test = _commands_test({str(Label("//:compress")): True})
 _options_test = _commands_test({
-    "//command_line_option:copt": ["-ULEVEL", "-fwrapv", "-fshort-enums", "-fno-tree-vrp", "-fodd", "-Werror", "-ffp-contract=off"],
+    "//command_line_option:copt": ["-ULEVEL", "-fwrapv", "-fshort-enums", "-fno-tree-vrp", "-fodd", "-Werror", "-ffp-contract=off", "-fno-tree-vectorize"],
     "//command_line_option:cxxopt": ["-std=c++14"],
     str(Label("//:copt")): ["-DBUILD_WIDE"],
     str(Label("//:skip_copt")): ["-fod*"],
@@ -49,7 +49,7 @@ _COMMANDS = {
     "old_default": (_plain_test, {}, {"words": {"HipCompileHost": ["-fstack-protector", "not -std=c++14", "not -fno-canonical-system-headers"]}}),
     "order": (_options_test, {"copts": ["-DOWN"], "local_defines": ["LEVEL=1"], "policy": "exact"}, {"words": {
         "HipCompile": _GENERAL + ["-fshort-enums", "-Werror", "not -fwrapv", "not -fstack-protector", "not -Wall"] + _OWN,
-        "HipCompileHost": _GENERAL + ["-fwrapv", "-fshort-enums", "-Werror", "-ffp-contract=off"] + _OWN,
+        "HipCompileHost": _GENERAL + ["-fwrapv", "-fshort-enums", "-Werror", "-ffp-contract=off", "-fno-tree-vectorize"] + _OWN,
     }}),
     "pch": (_plain_test, {"families": _TWELVE, "pch": "common.h"}, {"counts": {"HipPrecompile": "6"}}),
     "shared": (_plain_test, {"families": _TWELVE}, {"counts": {"HipBackEnd": "9", "HipCompile": "0", "HipFrontEnd": "5", "HipPrecompile": "0"}}),

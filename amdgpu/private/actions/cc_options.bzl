@@ -5,39 +5,70 @@ The host half gets all of them, in their order, except for those that only the o
 
 visibility("//...")
 
-# A `*` at the end stands for any text.
+# A `*` at the end stands for any text. Clang refuses the `-f` options, or warns that it ignores them.
 _OTHER_COMPILERS_OWN = [
-    # They say where that compiler is installed, or which of its programs to run.
+    # They say where that compiler is installed, or how its driver ends.
     "-fcanonical-system-headers",
     "-fno-canonical-system-headers",
-    "-fuse-linker-plugin",
     "-no-canonical-prefixes",
     "-pass-exit-codes",
     "-resource-dir*",
-    "-specs=*",
-    # They steer GCC's own messages and passes, and change nothing that a program does.
-    "--param*",
 ] + ["-f" + no + name for no in ["", "no-"] for name in [
+    # They steer GCC's own messages and passes, and change nothing that a valid program does.
     "aggressive-loop-optimizations",
+    "align-jumps*",
+    "align-labels*",
     "analyzer*",
+    "caller-saves",
+    "code-hoisting",
     "concepts-diagnostics-depth=*",
     "conserve-stack",
-    "devirtualize*",
+    "crossjumping",
+    "defer-pop",
+    "devirtualize",
+    "devirtualize-at-ltrans",
     "diagnostics-plain-output",
+    "diagnostics-show-caret",
     "diagnostics-urls=*",
-    "fat-lto-objects",
+    "expensive-optimizations",
+    "gcse*",
     "gnu-unique",
     "graphite*",
+    "guess-branch-probability",
+    "inline-functions-called-once",
+    "inline-limit=*",
+    "inline-small-functions",
     "ipa-*",
-    "lifetime-dse*",
+    "ira-*",
+    "ivopts",
+    "lifetime-dse=*",
     "loop-nest-optimize",
     "lto-*",
-    "max-errors=*",
+    "modulo-sched*",
     "opt-info*",
-    "schedule-insns*",
+    "partial-inlining",
+    "peel-loops",
+    "predictive-commoning",
+    "prefetch-loop-arrays",
+    "rename-registers",
+    "reorder-*",
+    "sched*",
+    "shrink-wrap*",
+    "split-loops",
+    "split-paths",
+    "tracer",
+    "track-macro-expansion*",
     "tree-*",
+    "unroll-all-loops",
+    "unswitch-loops",
+    "use-linker-plugin",
     "var-tracking*",
+    "vect-cost-model*",
+    "web",
 ]]
+
+# Options that clang shares with GCC, and the release that added each.
+_CLANG_HAS = {"-f" + no + name: release for no in ["", "no-"] for name, release in {"lifetime-dse": 23, "tree-slp-vectorize": 0, "tree-vectorize": 0}.items()}
 
 _TAKES_A_VALUE = ["--param", "--sysroot", "-D", "-I", "-U", "-Xclang", "-cxx-isystem", "-idirafter", "-imacros", "-include", "-iquote", "-isystem", "-mllvm", "-resource-dir", "-stdlib++-isystem", "-target"]
 
@@ -86,8 +117,13 @@ def _with_values(command):
             options.append([word])
     return options
 
+def _patterns(texts):
+    return struct(whole = {text: None for text in texts}, starts = tuple([text[:-1] for text in texts if text.endswith("*")]))
+
+_NOT_FOR_CLANG = _patterns(_OTHER_COMPILERS_OWN)
+
 def _is_among(option, patterns):
-    return any([option.startswith(pattern[:-1]) if pattern.endswith("*") else option == pattern for pattern in patterns])
+    return option in patterns.whole or option.startswith(patterns.starts)
 
 def _folder_options(folders, options):
     cxx = [folder for folder in folders if "/c++/" in folder + "/"]
@@ -101,31 +137,33 @@ def _folder_options(folders, options):
         cxx = [folder for folder in cxx if ("/c++/v1" in folder) == (chosen[-1] == "-stdlib=libc++")]
     return ["-stdlib++-isystem" + folder for folder in cxx] + [word for folder in others for word in ["-idirafter", folder]]
 
-def _clang_release(cc_toolchain):
+def clang_release(cc_toolchain):
     """Returns the release of a toolchain's clang, which only the name of its own headers' folder shows, or 0."""
     names = [folder.rpartition("/clang/")[2].partition("/")[0].partition(".")[0] for folder in cc_toolchain.built_in_include_directories if "/clang/" in folder]
     return max([int(name) for name in names if name.isdigit()] + [0])
 
-def translate_options(command, cc_toolchain, skipped):
+def translate_options(command, cc_toolchain, skipped, llvm_version):
     """Turns the `cc` toolchain's way to compile C++ into clang's for the halves of a HIP source.
 
     Args:
       command: Its options, with the three marks. `--copt` and `--cxxopt` are between the last two.
       cc_toolchain: `CcToolchainInfo`.
       skipped: The value of `--//:skip_copt`.
+      llvm_version: The release of our clang.
 
     Returns:
       The `host` and `device` fields of `CcOptionsInfo`.
     """
     host, device = [[], [], []], [[], [], []]
-    part, is_users = 0, False
+    part, is_users, unwanted = 0, False, _patterns(skipped)
     for option in _with_values(command):
         name = option[0]
         if option[-1].endswith((DEFINES_MARK, USER_MARK, COPTS_MARK)):
             part, is_users = 2 if name == COPTS_MARK else max(part, 1), name == USER_MARK
             continue
         is_old_default = not is_users and name.startswith("-std=") and name.endswith(_OLD_STANDARDS)
-        if is_old_default or _is_among(name, _OTHER_COMPILERS_OWN + skipped) or _is_among(" ".join(option), skipped):
+        is_foreign = llvm_version < _CLANG_HAS[name] if name in _CLANG_HAS else _is_among(name, _NOT_FOR_CLANG)
+        if is_old_default or is_foreign or _is_among(name, unwanted) or _is_among(" ".join(option), unwanted):
             continue
         host[part] += option
 
@@ -135,7 +173,7 @@ def translate_options(command, cc_toolchain, skipped):
             device[part] += option
 
     # Without a sysroot, conda's clang takes its own, with another C library than the one that is linked.
-    triple, release = cc_toolchain.target_gnu_system_name, _clang_release(cc_toolchain)
+    triple, release = cc_toolchain.target_gnu_system_name, clang_release(cc_toolchain)
     first = ["--sysroot=" + (cc_toolchain.sysroot or "/")] + (["--target=" + triple] if "-linux" in triple else [])
     first += ["-fclang-abi-compat=%d" % _LAST_COMMON_ABI] if release <= _LAST_COMMON_ABI else []
     first += [] if release else ["-Wno-unknown-warning-option"]

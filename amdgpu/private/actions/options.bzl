@@ -38,6 +38,13 @@ _FOR_HOST_HALVES = {
     "-save-temps": "build with --output_groups=assembly,ir instead",
 }
 
+# With GCC, these three change the program. Clang takes them without a word, and does nothing.
+_FOR_GCC = _FOR_HOST_HALVES | {
+    "-fnon-call-exceptions": "clang ignores it, so a signal handler cannot throw through HIP sources",
+    "-fstack-check": "clang ignores it, so use -fstack-clash-protection",
+    "-specs": "clang reads no specs file, so give the file's options with --copt",
+}
+
 # Here `-march=` and `-mcpu=` are the host's, and clang's driver gives each half only its own.
 _FOR_HIP = {start: fix for start, fix in _REFUSED.items() if start not in ["-flto=thin", "-march=", "-mcpu="]} | _FOR_HOST_HALVES | {
     "-fgpu-rdc": _SET_RDC,
@@ -69,10 +76,10 @@ def option_problems(label, copts, linkopts):
     """Returns a message for each option of a device library that is refused."""
     return _problems(label, copts, _FOR_LIBRARIES) + _problems(label, linkopts, _REFUSED)
 
-def hip_option_problems(label, copts, linkopts, cc_options):
-    """Returns the same for a HIP target."""
+def hip_option_problems(label, copts, linkopts, cc):
+    """Returns the same for a HIP target, given its `CcOptionsInfo`."""
     skip = ". Or leave it out of HIP sources with --@amdgpu_targets//:skip_copt"
-    of_cc = [problem + skip for problem in _problems(label, cc_options, _FOR_HOST_HALVES)]
+    of_cc = [problem + skip for part in cc.host for problem in _problems(label, part, _FOR_HOST_HALVES if cc.is_clang else _FOR_GCC)]
     return _problems(label, copts, _FOR_HIP) + _problems(label, linkopts, _REFUSED) + of_cc
 
 def linker_options(words):

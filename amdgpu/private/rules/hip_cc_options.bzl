@@ -8,9 +8,10 @@ load("@rules_cc//cc:action_names.bzl", "CPP_COMPILE_ACTION_NAME")
 load("@rules_cc//cc:find_cc_toolchain.bzl", "use_cc_toolchain")
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("//amdgpu/private:providers.bzl", "CcOptionsInfo")
-load("//amdgpu/private/actions:cc_options.bzl", "COPTS_MARK", "DEFINES_MARK", "USER_MARK", "translate_options")
+load("//amdgpu/private/actions:cc_options.bzl", "COPTS_MARK", "DEFINES_MARK", "USER_MARK", "clang_release", "translate_options")
 load("//amdgpu/private/actions:host_library.bzl", "host_tools")
 load("//amdgpu/private/toolchain:settings.bzl", "to_host")
+load("//amdgpu/private/toolchain:type.bzl", "TOOLCHAIN_TYPE", "find_toolchain")
 
 visibility("//...")
 
@@ -27,9 +28,9 @@ def _cc_options_impl(ctx):
         user_compile_flags = [USER_MARK] + ctx.fragments.cpp.copts + ctx.fragments.cpp.cxxopts + [COPTS_MARK],
     )
     command = cc_common.get_memory_inefficient_command_line(feature_configuration = configuration, action_name = CPP_COMPILE_ACTION_NAME, variables = variables)
-    for_host, for_device = translate_options(command, cc, ctx.attr._skip_copt[BuildSettingInfo].value)
+    for_host, for_device = translate_options(command, cc, ctx.attr._skip_copt[BuildSettingInfo].value, find_toolchain(ctx).llvm_version)
     is_local = (cc.sysroot or "/").startswith("/") or any([folder.startswith("/") for folder in cc.built_in_include_directories])
-    return [CcOptionsInfo(device = for_device, files = cc.all_files, host = for_host, is_local = is_local)]
+    return [CcOptionsInfo(device = for_device, files = cc.all_files, host = for_host, is_clang = clang_release(cc) > 0, is_local = is_local)]
 
 cc_options = rule(
     implementation = _cc_options_impl,
@@ -37,5 +38,5 @@ cc_options = rule(
     cfg = to_host,
     fragments = ["cpp"],
     provides = [CcOptionsInfo],
-    toolchains = use_cc_toolchain(),
+    toolchains = [TOOLCHAIN_TYPE] + use_cc_toolchain(),
 )

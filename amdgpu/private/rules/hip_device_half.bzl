@@ -7,7 +7,7 @@ which the device link of any dependent may need.
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//amdgpu/private:context.bzl", "amdgpu_context")
 load("//amdgpu/private:providers.bzl", "CcOptionsInfo", "DeviceBuildInfo", "HipDeviceInfo", "HipLibraryInfo")
-load("//amdgpu/private/actions:command.bzl", "flat", "hip_command")
+load("//amdgpu/private/actions:command.bzl", "hip_command")
 load("//amdgpu/private/actions:compile.bzl", "compile_source")
 load("//amdgpu/private/actions:options.bzl", "hip_option_problems", "linker_options")
 load("//amdgpu/private/toolchain:type.bzl", "TOOLCHAIN_TYPE")
@@ -20,7 +20,7 @@ visibility("//...")
 def _problems(ctx, context, sources):
     flags = context.flags
     copts = flags.copts + flags.cxxopts + sources.copts
-    problems = hip_option_problems(context.label, copts, linker_options(flags.linkopts), flat(ctx.attr.cc_options[CcOptionsInfo].host))
+    problems = hip_option_problems(context.label, copts, linker_options(flags.linkopts), ctx.attr.cc_options[CcOptionsInfo])
     if sources.bitcode and not ctx.attr.rdc:
         problems.append("%s is bitcode, which only a device link takes; set `rdc = True`" % sources.bitcode[0].short_path)
     return problems + folder_problems(ctx.files.srcs)
