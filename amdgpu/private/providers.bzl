@@ -188,5 +188,6 @@ UnitInfo = provider(
         "output": "Bitcode, an object file or a code object.",
         "depfile": "Lists the files that it read. None if the language has no headers.",
         "log": "Holds its warnings. None if it prints them itself.",
+        "notes": "Clang's notes for gcov. Only a host half that `bazel coverage` counts has this field.",
     },
 )

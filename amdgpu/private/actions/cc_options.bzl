@@ -142,6 +142,12 @@ def clang_release(cc_toolchain):
     names = [folder.rpartition("/clang/")[2].partition("/")[0].partition(".")[0] for folder in cc_toolchain.built_in_include_directories if "/clang/" in folder]
     return max([int(name) for name in names if name.isdigit()] + [0])
 
+def gcc_release(cc_toolchain):
+    """Returns the same for GCC, whose folder is gcc/TRIPLE/RELEASE/include."""
+    folders = [folder for folder in cc_toolchain.built_in_include_directories if "/gcc" in folder and folder.endswith("/include")]
+    names = [folder.split("/")[-2].partition(".")[0] for folder in folders]
+    return max([int(name) for name in names if name.isdigit()] + [0])
+
 def translate_options(command, cc_toolchain, skipped, llvm_version):
     """Turns the `cc` toolchain's way to compile C++ into clang's for the halves of a HIP source.
 

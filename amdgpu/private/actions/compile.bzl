@@ -10,9 +10,18 @@ visibility("//...")
 # For each kind of command, the output's extension and the action's mnemonic.
 _KINDS = {"hip": ("hsaco", "HipCompile"), "host": ("o", "HipCompileHost"), "library": ("bc", "AmdgpuCompile"), "rdc": ("bc", "HipCompile")}
 
+# Among a host half's last options, this makes its notes for gcov an output.
+WRITE_NOTES = "-ftest-coverage"
+
+def _coverage_files(unit):
+    """`bazel coverage` moves counts that are under this folder, which is the same in every sandbox."""
+    counts = "/proc/self/cwd/%s.gcda" % unit.output.path.removesuffix(".o")
+    return ["-coverage-notes-file=" + unit.notes.path, "-coverage-data-file=" + counts]
+
 def _command_line(unit):
     # The driver ignores -MD for HIP's device half.
     listed = ["-dependency-file", unit.depfile.path, "-MT", "output", "-sys-header-deps"] if unit.depfile else []
+    listed += _coverage_files(unit) if hasattr(unit, "notes") else []
     options = [word for option in listed for word in ["-Xclang", option]] + (["-emit-llvm"] if unit.output.extension == "bc" else [])
     return whole_command(unit.command, unit.source, options + ["-c", "-o", unit.output.path])
 
@@ -73,12 +82,13 @@ def compile_source(context, command, source, stem, precompiled = None):
         depfile = None if command.language in ["assembler", "ir"] else actions.declare_file(stem + ".d"),
         log = None if command.kind == "library" else actions.declare_file(stem + ".log"),
     )
-    unit = UnitInfo(source = source, **fields)
+    notes = {"notes": actions.declare_file(stem + ".notes")} if command.kind == "host" and WRITE_NOTES in command.trailing[-1] else {}
+    unit = UnitInfo(source = source, **(fields | notes))
     compiled = UnitInfo(source = _retargeted(context, command.target, source, stem), **fields) if command.language == "ir" else unit
     lld = toolchain.lld.executable if only_lists_names(toolchain, command) else None
     common = dict(
         inputs = depset([compiled.source] + (precompiled.files if precompiled else []), transitive = inputs_of(command)),
-        outputs = [file for file in [unit.output, unit.depfile, unit.log] if file],
+        outputs = [file for file in [unit.output, unit.depfile, unit.log] if file] + notes.values(),
         tools = [toolchain.clang, toolchain.compiler_files] + ([toolchain.lld] if lld or command.kind == "hip" else []),
         hints = compile_hints(command),
         is_local = command.is_local,

@@ -11,7 +11,7 @@ _CUDA = (
 )
 _SKIP = "If that option comes from --copt, --cxxopt or the `cc` toolchain, leave it out of HIP sources with --@amdgpu_targets//:skip_copt=OPTION."
 _ASAN = (
-    "__asan_|AddressSanitizer for a GPU needs an asanrtl.bc that fits this clang, as AMD's own ROCm has. " +
+    "AddressSanitizer for a GPU needs an asanrtl.bc that fits this clang, and the toolchain's is missing or from another LLVM. " +
     "To check only host code, put -Xarch_host before -fsanitize=address."
 )
 _RDC = (
@@ -23,7 +23,7 @@ _WMMA = (
     "the builtins of gfx11, or wmma-128b-insts for those of gfx12."
 )
 
-BACK_END_HINTS = "\n".join([_WMMA, _ASAN])
+BACK_END_HINTS = "\n".join([_WMMA] + ["%s|%s" % (words, _ASAN) for words in ["__asan_", "Appending variables with different", "ASan enabled"]])
 
 _HIP_HINTS = "\n".join([_CUDA, BACK_END_HINTS] + [
     "%s|%s" % (words, _SKIP)

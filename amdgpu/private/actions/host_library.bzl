@@ -8,6 +8,9 @@ visibility("//...")
 # Tells cc_shared_library that several shared libraries may each have their own copy.
 LINKABLE_MORE_THAN_ONCE = "LINKABLE_MORE_THAN_ONCE"
 
+# These features need files that only Bazel's own C++ actions get.
+NEED_BAZELS_ACTIONS = ["header_modules", "layering_check", "module_maps", "thin_lto", "use_header_modules", "use_module_maps"]
+
 def host_tools(ctx, unsupported_features = []):
     """Returns the arguments that most functions of `cc_common` share, for a rule with the `cc` toolchain."""
     toolchain = find_cc_toolchain(ctx)
@@ -26,7 +29,11 @@ def linking_context_of(label, **kwargs):
     """Returns a linking context of one input, given the arguments of `create_linker_input`."""
     return cc_common.create_linking_context(linker_inputs = depset([cc_common.create_linker_input(owner = label, **kwargs)]))
 
-def library_of_objects(host, name, objects, compiled, *, alwayslink, is_static):
+def archives_of(linker_inputs):
+    """Returns the static libraries in a list of `LinkerInput`."""
+    return [file for each in linker_inputs for file in [library.pic_static_library or library.static_library for library in each.libraries] if file]
+
+def library_of_objects(host, name, objects, compiled, *, alwayslink, is_static, runtimes = []):
     """Builds a library, as `cc_library` would from the same object files.
 
     Args:
@@ -36,6 +43,7 @@ def library_of_objects(host, name, objects, compiled, *, alwayslink, is_static):
       compiled: A list of `CcCompilationOutputs` with more of them.
       alwayslink: As in `cc_library`.
       is_static: Whether it has no shared form.
+      runtimes: A list of `LinkerInput`. Their archives hide their symbols, so the shared form gets its own copy.
 
     Returns:
       A list of its `LibraryToLink`, which is empty if it has no code.
@@ -48,6 +56,8 @@ def library_of_objects(host, name, objects, compiled, *, alwayslink, is_static):
         compilation_outputs = cc_common.merge_compilation_outputs(compilation_outputs = [own] + compiled),
         alwayslink = alwayslink,
         disallow_dynamic_library = is_static,
+        user_link_flags = [flag for each in runtimes for flag in each.user_link_flags] + [file.path for file in archives_of(runtimes)],
+        additional_inputs = archives_of(runtimes),
         **host
     )
     return [linked.library_to_link]

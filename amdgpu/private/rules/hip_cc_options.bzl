@@ -9,23 +9,22 @@ load("@rules_cc//cc:find_cc_toolchain.bzl", "use_cc_toolchain")
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("//amdgpu/private:providers.bzl", "CcOptionsInfo")
 load("//amdgpu/private/actions:cc_options.bzl", "COPTS_MARK", "DEFINES_MARK", "USER_MARK", "clang_release", "translate_options")
-load("//amdgpu/private/actions:host_library.bzl", "host_tools")
+load("//amdgpu/private/actions:host_library.bzl", "NEED_BAZELS_ACTIONS", "host_tools")
 load("//amdgpu/private/toolchain:settings.bzl", "to_host")
 load("//amdgpu/private/toolchain:type.bzl", "TOOLCHAIN_TYPE", "find_toolchain")
 
 visibility("//...")
 
-# These need files that only Bazel's own C++ actions get.
-_UNSUPPORTED = ["header_modules", "layering_check", "module_maps", "thin_lto", "use_header_modules", "use_module_maps"]
-
 def _cc_options_impl(ctx):
-    host = host_tools(ctx, _UNSUPPORTED)
+    host = host_tools(ctx, NEED_BAZELS_ACTIONS)
     cc, configuration = host["cc_toolchain"], host["feature_configuration"]
     variables = cc_common.create_compile_variables(
         cc_toolchain = cc,
         feature_configuration = configuration,
         preprocessor_defines = depset([DEFINES_MARK]),
         user_compile_flags = [USER_MARK] + ctx.fragments.cpp.copts + ctx.fragments.cpp.cxxopts + [COPTS_MARK],
+        # Some toolchains instrument a compile only if it has this.
+        variables_extension = {"gcov_gcno_file": "unused.gcno"} if ctx.configuration.coverage_enabled else {},
     )
     command = cc_common.get_memory_inefficient_command_line(feature_configuration = configuration, action_name = CPP_COMPILE_ACTION_NAME, variables = variables)
     for_host, for_device = translate_options(command, cc, ctx.attr._skip_copt[BuildSettingInfo].value, find_toolchain(ctx).llvm_version)

@@ -1,9 +1,9 @@
 """The rule behind `hip_library`: the host half, joined with the device half of each GPU."""
 
-load("@rules_cc//cc:find_cc_toolchain.bzl", "use_cc_toolchain")
+load("@rules_cc//cc:find_cc_toolchain.bzl", "find_cc_toolchain", "use_cc_toolchain")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//amdgpu/private:context.bzl", "amdgpu_context", "short_label")
-load("//amdgpu/private:providers.bzl", "CcOptionsInfo", "DeviceTargetInfo", "HipDeviceInfo", "HipLibraryInfo")
+load("//amdgpu/private:providers.bzl", "DeviceTargetInfo", "HipDeviceInfo", "HipLibraryInfo")
 load("//amdgpu/private/actions:bundle.bzl", "COMPRESS_ATTRS", "bundle_layout", "write_bundle", "write_stub")
 load("//amdgpu/private/actions:check.bzl", "check_module", "check_options")
 load("//amdgpu/private/actions:command.bzl", "flat", "hip_command")
@@ -13,7 +13,9 @@ load("//amdgpu/private/actions:run.bzl", "refuse")
 load("//amdgpu/private/config:request.bzl", "PLANNER_ATTRS", "REQUEST_ATTRS", "plan_request", "policy_of", "split_by_gpu", "with_programs_families")
 load("//amdgpu/private/model:selection.bzl", "parse_exact")
 load("//amdgpu/private/toolchain:type.bzl", "TOOLCHAIN_TYPE")
+load(":hip_coverage.bzl", "host_half_notes")
 load(":hip_graph.bzl", "hip_graph", "merge_graphs")
+load(":hip_host_half.bzl", "HOST_HALF_ATTRS", "host_half")
 load(":hip_host_link.bzl", "HOST_LINK_ATTRS", "host_providers", "prebuilt_archives")
 load(":hip_mismatches.bzl", "fail_on_mismatched_halves", "fail_on_uncovered_deps", "unmet_needs")
 load(":hip_modules.bzl", "linked_module", "source_modules")
@@ -35,12 +37,12 @@ def _shipped(ctx, plan, bundle, files, sources):
     optional = tuple(ctx.attr.optional_kernels)
     return struct(bundle = bundle, files = tuple(files.items()), label = ctx.label, optional_kernels = optional, skipped = tuple(plan.skipped.items()), sources = sources)
 
-def _build(ctx, context, sources, plan, manifest):
-    """Returns the host halves, the stubs, `HipLibraryInfo` and the output groups."""
+def _build(ctx, context, sources, cc, plan, manifest):
+    """Returns the `UnitInfo` of the host halves, the stubs, `HipLibraryInfo` and the output groups."""
     attr, name = ctx.attr, ctx.label.name
     halves = [ctx.split_attr.code[gpu][HipDeviceInfo] for gpu in plan.code_objects]
     fail_on_mismatched_halves(halves, sources.hip, attr.rdc)
-    command = hip_command(context, None, ctx.label, sources, attr.cc_options[CcOptionsInfo], attr.rdc)
+    command = hip_command(context, None, ctx.label, sources, cc, attr.rdc)
     links, archives = [], []
     if attr.rdc:
         deps = merge_graphs(None, attr.graph_deps)
@@ -65,9 +67,10 @@ def _build(ctx, context, sources, plan, manifest):
         for group, listed in (own | listings(context, module)).items():
             groups[group] += listed
 
-    objects = [unit.output for module in modules for unit in module.host_units]
+    units = [unit for module in modules for unit in module.host_units]
+    objects = [unit.output for unit in units]
     own = [pair for pair in modules[0].host_objects.items() if pair[1] in objects] if attr.rdc else []
-    return objects, stubs, HipLibraryInfo(host_halves = objects, host_objects = own, links = links[:1], modules = shipped), groups
+    return units, stubs, HipLibraryInfo(host_halves = objects, host_objects = own, links = links[:1], modules = shipped), groups
 
 def _refuse(ctx, plan, manifest, message):
     """As `_build`, with files that cannot be built, so that what depends on them is still analysed."""
@@ -83,15 +86,17 @@ def _hip_library_impl(ctx):
     plan = plan_request(ctx, context.label, folds = False)
     manifest = ctx.actions.declare_file(ctx.attr.public_name + ".manifest.json")
     missing = why_no_hip(context.toolchain)
-    objects, stubs, own, groups = _refuse(ctx, plan, manifest, missing) if missing else _build(ctx, context, sources, plan, manifest)
+    half = host_half(ctx, context, sources, find_cc_toolchain(ctx))
+    units, stubs, own, groups = _refuse(ctx, plan, manifest, missing) if missing else _build(ctx, context, sources, half.cc, plan, manifest)
+    notes = [host_half_notes(ctx, context, unit) for unit in units if half.has_notes]
     if ctx.attr.is_program and ctx.attr.families:
         fail_on_uncovered_deps(context.label, plan, merge_graphs(own, ctx.attr.graph_deps), merge_graphs(None, ctx.attr.dynamic_deps))
     output_groups = OutputGroupInfo(manifest = depset([manifest]), **{group: depset(files) for group, files in groups.items()})
-    return host_providers(ctx, sources, objects, stubs) + [own, output_groups]
+    return host_providers(ctx, sources, half, [unit.output for unit in units], stubs, notes) + [own, output_groups]
 
 hip_library_rule = rule(
     implementation = _hip_library_impl,
-    attrs = source_attrs(with_programs_families) | HOST_LINK_ATTRS | COMPRESS_ATTRS | REQUEST_ATTRS | PLANNER_ATTRS | {
+    attrs = source_attrs(with_programs_families) | HOST_HALF_ATTRS | HOST_LINK_ATTRS | COMPRESS_ATTRS | REQUEST_ATTRS | PLANNER_ATTRS | {
         "code": attr.label(cfg = split_by_gpu),
         "dynamic_deps": attr.label_list(aspects = [hip_graph]),
         "is_program": attr.bool(),

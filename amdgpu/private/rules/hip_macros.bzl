@@ -16,12 +16,13 @@ visibility("//...")
 
 _RUNTIME = Label("//amdgpu/hip:runtime")
 _NEEDS_A_GPU = Label("//amdgpu/private:needs_a_selected_gpu_with_the_required_features")
+_IF_TESTS_ARE_COUNTED = select({Label("//amdgpu/private:instruments_tests"): True, "//conditions:default": False})
 _PRIVATE = ["//visibility:private"]
 
 _HEADER_ATTRS = ["defines", "hdrs", "include_prefix", "includes", "strip_include_prefix", "textual_hdrs"]
 _COMPILE_ATTRS = ["additional_compiler_inputs", "copts", "cxxopts", "implementation_deps", "local_defines", "pch", "rdc", "srcs"]
 _REQUEST_ATTRS = ["exact", "families", "policy", "requires", "wavefront_size"]
-_HOST_ATTRS = ["compress", "conlyopts", "optional_kernels"]
+_HOST_ATTRS = ["compress", "conlyopts", "counts_sources", "optional_kernels"]
 _ACTION_ATTRS = ["exec_compatible_with", "exec_properties", "features", "toolchains"]
 
 def _take(attrs, names):
@@ -188,4 +189,4 @@ def hip_test(*, name, srcs = [], deps = [], **kwargs):
     """
     attrs = dict({"testonly": True}, srcs = srcs, deps = deps, **kwargs)
     attrs["target_compatible_with"] = (attrs.get("target_compatible_with") or []) + _unless_no_gpu(name, attrs)
-    _declare_program(cc_test, name, attrs)
+    _declare_program(cc_test, name, attrs | {"counts_sources": _IF_TESTS_ARE_COUNTED})

@@ -229,6 +229,14 @@ class LimitResources(NamedTuple):
     limits: dict[str, int]
 
 
+class GcovNotes(NamedTuple):
+    label: str
+    notes: str
+    runtime: str
+    """gcov_counts.c, as the `cc` toolchain compiled it."""
+    output: str
+
+
 class Pack(NamedTuple):
     label: str
     output: str
@@ -242,6 +250,7 @@ STEPS = {
     "compile": Compile,
     "device_link": DeviceLink,
     "front_end": FrontEnd,
+    "gcov_notes": GcovNotes,
     "limit_resources": LimitResources,
     "list_resources": ListResources,
     "listing": Listing,

@@ -1,0 +1,3 @@
+int twice(int n) {
+  return FACTOR * n;  // runs 2
+}
