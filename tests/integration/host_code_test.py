@@ -78,8 +78,9 @@ CASES = {
 # Both programs must fail to build.
 WERROR = Case("", flags=copt("-DWARN -Werror"))
 
-# The others only pass options on, which is the same for either compiler.
-WITH_CLANG = ["default", "openmp_attrs", "asan_feature", "ubsan_feature", "tsan", "profile"]
+# The others only pass options on, which is the same for either compiler. With this clang, a C++
+# program cannot find libomp as it starts, so host_runtimes_test.py has its OpenMP.
+WITH_CLANG = ["default", "asan_feature", "ubsan_feature", "tsan", "profile"]
 
 
 def build_file(case):
