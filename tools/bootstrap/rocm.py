@@ -81,6 +81,10 @@ def install(packages: Path, prefix: Path, llvm: Path, python: Path) -> None:
         # Not $ORIGIN, which would be the folder of the link that Bazel makes to a library.
         _run(patchelf, "--set-rpath", f"{private}:{lib}", file)
 
+    # HIP opens comgr late, and under AddressSanitizer that call does not search HIP's run path.
+    hip, comgr = ((lib / name).resolve() for name in ("libamdhip64.so", "libamd_comgr.so"))
+    _run(patchelf, "--add-needed", comgr.name, hip)
+
 
 def _names(folder: Path, pattern: str) -> list[str]:
     return [path.name for path in folder.glob(pattern)]
