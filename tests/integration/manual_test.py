@@ -22,11 +22,12 @@ def run_session(ws, session):
         yield command
 
 
-@pytest.mark.parametrize(("page", "fewest"), [("README.md", 2), ("docs/tutorial.md", 8)])
+@pytest.mark.parametrize(("page", "fewest"), [("README.md", 3), ("docs/tutorial.md", 8)])
 def test_each_step_gives_what_the_page_shows(server, tmp_path, page, fewest):
     (tmp_path / "app.hip").write_text(
         "#include <hip/hip_runtime.h>\n__global__ void k() {}\nint main() {}\n"
     )
+    (tmp_path / "fill.c").write_text("__attribute__((amdgpu_kernel)) void fill(void) {}\n")
     ws, ran = server.reset(tmp_path), []
     for kind, text in re.findall(r"```(\w+)\n(.*?)```", (ROOT / page).read_text(), re.DOTALL):
         if named := FILE_NAME.match(text):
@@ -35,5 +36,5 @@ def test_each_step_gives_what_the_page_shows(server, tmp_path, page, fewest):
         elif kind == "console":
             ran += run_session(ws, text)
         else:
-            assert kind == "sh", f"this listing has no file name: {text}"
+            assert kind in ("sh", "text"), f"this listing has no file name: {text}"
     assert len(ran) >= fewest
