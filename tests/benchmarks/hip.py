@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from tests.benchmarks.timing import report, timed
 from tests.integration.workspace import families
 
 LOAD = 'load("@amdgpu_targets//amdgpu:hip.bzl", "hip_library")'
+EXACT = 'policy = "exact"'
 GPUS = ["gfx90a", "gfx942", "gfx1030", "gfx1031", "gfx1032", "gfx1100", "gfx1101", "gfx1102"]
 GPUS += ["gfx1150", "gfx1151", "gfx1200", "gfx1201"]
 
@@ -77,25 +79,13 @@ class Library:
         ws.build_tool()
         ws.bazel("build", "--nobuild", *self.arguments)
 
-    def compare(self, title, rounds, change, rebuilt=None):
-        walls = []
-        for index in range(rounds):
-            change(index)
-            ours = build(self.ws, *self.arguments)[0]
-            walls.append((ours, plain_clang(rebuilt or self.sources).wall))
-        report(f"{self.name}: {title}", walls)
+    def cold(self):
+        delete_outputs(self.ws, self.name)
+        return build(self.ws, *self.arguments)[0]
 
-    def cold(self, rounds):
-        self.compare("cold", rounds, lambda _: delete_outputs(self.ws, self.name))
-
-    def edited(self, rounds):
-        def append(path, text):
-            path.write_text(path.read_text() + text)
-
-        first, header = self.sources[0], self.sources[0].with_name("host.h")
-        self.compare("a comment in the header", rounds, lambda i: append(header, f"// {i}\n"))
-        edit = "int edit%d() { return 1; }\n"
-        self.compare("host code in a source", rounds, lambda i: append(first, edit % i), [first])
+    def after_adding(self, path, text):
+        path.write_text(path.read_text() + text)
+        return build(self.ws, *self.arguments)[0]
 
     def sizes(self):
         folder = self.ws.path / f"bazel-bin/{self.name}/_objs/{self.name}/{self.name}"
@@ -113,24 +103,37 @@ class Library:
         print(f"{self.name}: compressed, {size('hipfb') / plain:.3f}x plain clang's {plain} bytes")
 
 
+def compare(rounds, *libraries, with_edits=False):
+    """The libraries have the same sources. The first one is edited."""
+    first, walls = libraries[0], defaultdict(list)
+    source, header = first.sources[0], first.sources[0].with_name("host.h")
+    for index in range(rounds):
+        plain = plain_clang(first.sources).wall
+        for library in libraries:
+            walls[f"{library.name}: cold"].append((library.cold(), plain))
+        if with_edits:
+            ours = first.after_adding(header, f"// {index}\n")
+            walls[f"{first.name}: a comment in the header"].append((ours, plain))
+            ours = first.after_adding(source, f"int edit{index}() {{ return 1; }}\n")
+            walls[f"{first.name}: host code in a source"].append((ours, plain_clang([source]).wall))
+    for title, pairs in walls.items():
+        report(title, pairs)
+
+
 def heavy(ws, rounds):
     library = Library(ws, "heavy", HEAVY, 2)
-    library.cold(rounds)
-    library.edited(rounds)
+    compare(rounds, library, with_edits=True)
     library.sizes()
 
 
 def small(ws, rounds):
-    Library(ws, "small", SMALL, 12).cold(rounds)
     library = Library(ws, "small_with_pch", SMALL, 12, 'pch = "common.h"')
-    library.cold(rounds)
-    library.edited(rounds)
+    compare(rounds, library, Library(ws, "small", SMALL, 12), with_edits=True)
     library.sizes()
 
 
 def nothing_shared(ws, rounds):
-    Library(ws, "by_name", BY_NAME, 2).cold(rounds)
-    Library(ws, "exact", SMALL, 2, 'policy = "exact"').cold(rounds)
+    compare(rounds, Library(ws, "by_name", BY_NAME, 2), Library(ws, "exact", BY_NAME, 2, EXACT))
 
 
 def analysis(ws, _rounds):
