@@ -10,7 +10,7 @@ visibility("//...")
 _HOST_LABEL = "host-x86_64-unknown-linux-gnu-"
 _DEVICE_LABEL = "hipv4-amdgcn-amd-amdhsa--"
 
-# HIP 7.2 reads no more than this of a plain bundle to find its entries.
+# HIP 6.4 and 7.2 read no more than this of a plain bundle to find its entries.
 _LONGEST_HEADER = 4096
 
 _NO_BUNDLER = "`compress` needs clang-offload-bundler; install it beside the compiler (clang-tools on Debian and conda-forge)"
