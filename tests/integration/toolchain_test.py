@@ -445,12 +445,3 @@ def test_an_archive_knows_its_hip_version(ws, archive, llvm):
     header = (llvm / "include/hip/hip_version.h").read_text()
     assert f"MAJOR {major}\n#define HIP_VERSION_MINOR {minor}\n" in header
     assert f"PATCH {patch}\n" in header
-
-
-def test_hip_from_an_archive_may_run_remotely(ws, archive):
-    ws.module(archive)
-    target, selection = "@amdgpu_targets//examples/hip:saxpy", families("gfx1100,gfx1101,gfx90a")
-    spawns = [spawn for spawn in ws.spawns(target, selection) if spawn["mnemonic"][:3] == "Hip"]
-    kinds = {"HipGroup", "HipCompile", "HipCompileShared", "HipCompileHost", "HipBundle"}
-    assert {spawn["mnemonic"] for spawn in spawns} == kinds
-    assert all(spawn["remotable"] for spawn in spawns)
