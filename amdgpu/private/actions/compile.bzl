@@ -14,9 +14,11 @@ _KINDS = {"hip": ("hsaco", "HipCompile"), "host": ("o", "HipCompileHost"), "libr
 WRITE_NOTES = "-ftest-coverage"
 
 def _coverage_files(unit):
-    """`bazel coverage` moves counts that are under this folder, which is the same in every sandbox."""
+    # `bazel coverage` moves counts that are under this folder, which is the same in every sandbox.
     counts = "/proc/self/cwd/%s.gcda" % unit.output.path.removesuffix(".o")
-    return ["-coverage-notes-file=" + unit.notes.path, "-coverage-data-file=" + counts]
+
+    # gcov_notes.py reads GCC 11's format, and clang 19 would write GCC 4's.
+    return ["-coverage-version=B11*", "-coverage-notes-file=" + unit.notes.path, "-coverage-data-file=" + counts]
 
 def _command_line(unit):
     # The driver ignores -MD for HIP's device half.
