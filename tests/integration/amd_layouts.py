@@ -60,8 +60,9 @@ def _add_runtime(llvm, top):
         run_path = "$ORIGIN/../../rocm_sysdeps/lib"
         run(patchelf, "--set-rpath", run_path, _copy(file, lib / folder / file.name))
     _library(lib / "librocm_kpack.so.0", "int kpack;")
+    comgr = (llvm / "lib/libamd_comgr.so").resolve().name  # which AMD's HIP opens late
     for name, more, needs in (
-        ("libamdhip64.so", "", ["--add-needed", "librocm_kpack.so.0"]),
+        ("libamdhip64.so", "", ["--replace-needed", comgr, "librocm_kpack.so.0"]),
         ("libhsa-runtime64.so", "", []),
         ("libamd_comgr.so", ":$ORIGIN/llvm/lib", []),
     ):

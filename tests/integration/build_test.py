@@ -15,7 +15,7 @@ EXAMPLES = "@amdgpu_targets//examples"
 def test_everything_with_one_bazel_dep(ws):
     assert "6 tests pass" in ws.bazel("test", "//...")
     manifest = ws.json("kernels.manifest.json")
-    assert len(manifest["code_objects"]) == 10
+    assert len(manifest["code_objects"]) == 12
     assert manifest["skipped"] == amd.plan("all", compiler=amd.Compiler.from_release(22)).skipped
     assert manifest["skipped"]["gfx1170"] == "needs LLVM 23; this compiler is LLVM 22"
     assert ws.json("plan.json")["code_objects"] == manifest["code_objects"]

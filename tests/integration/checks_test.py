@@ -324,7 +324,7 @@ ADVICE = {
         families=["gfx1100"],
     ),
     "big_lds": fails(
-        ("local memory", "gfx950 is folded into gfx9-4-generic", "exact = ["),
+        ("local memory", "gfx942 is folded into gfx9-4-generic"),
         sources("biglds.hip"),
         families=["gfx9-4-generic"],
     ),

@@ -114,9 +114,22 @@ def target_option(command):
     return "--offload-arch=" if command.language == "hip" else "-mcpu="
 
 def whole_command(command, source, options, with_libraries = True):
-    """Returns the command that reads a source. `options` say what it writes."""
+    """Puts together the command that reads a source.
+
+    Args:
+      command: `CommandInfo`.
+      source: The file.
+      options: They say what it writes.
+      with_libraries: As for `arguments`.
+
+    Returns:
+      Clang and all of its arguments.
+    """
     target = [target_option(command) + command.target.id] if command.target else []
-    return arguments(command, source, with_libraries) + target + options + ["-x", command.language, source.path]
+    words = arguments(command, source, with_libraries)
+
+    # Before the user's options, so that the checks report one that names another target.
+    return words[:1] + target + words[1:] + options + ["-x", command.language, source.path]
 
 def device_options(command):
     """Returns the options that apply to a command's GPU, with each `-Xarch_` resolved."""

@@ -32,7 +32,8 @@ def _device_sections(member: elf.Elf) -> dict[str, elf.Section]:
     if _NEW_DRIVERS_SECTION in names:
         raise TargetError(
             "it has device code from clang's new offload driver, which a device link here cannot "
-            "take. Compile it with --no-offload-new-driver, or give its sources to hip_library"
+            "take. Give its sources to hip_library, or its bitcode in `srcs`. Before clang 24, "
+            "compiling it with --no-offload-new-driver works too"
         )
     return {name[name.index("gfx") :]: names[name] for name in names if name.startswith(_SECTION)}
 
