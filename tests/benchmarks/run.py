@@ -34,6 +34,7 @@ def main():
     args = parser.parse_args()
     if unknown := set(args.parts) - set(PARTS):
         parser.error(f"no such part: {unknown.pop()}")
+    Workspace.STARTUP = ()  # as users have it
     print(f"{os.cpu_count()} cores; medians of {args.rounds} interleaved rounds")
     with tempfile.TemporaryDirectory() as folder, Workspace(Path(folder)) as ws:
         for part in args.parts or PARTS:

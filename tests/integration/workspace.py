@@ -23,10 +23,13 @@ def installed(name):
 
 
 class Workspace:
+    # A test's server does not live long enough to repay the JVM's optimizing compiler.
+    STARTUP = ("--host_jvm_args=-XX:TieredStopAtLevel=1",)
+
     def __init__(self, folder, bazel=(ROOT / "bazelw",), flags=(), env=None):
         self.folder = folder
         self.path = folder / "module"
-        self.command = [*bazel, f"--output_base={folder}/out"]
+        self.command = [*bazel, f"--output_base={folder}/out", *self.STARTUP]
         self.flags = flags
         self.env = os.environ | (env or {})
         self.path.mkdir(parents=True)
