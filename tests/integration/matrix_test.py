@@ -95,7 +95,7 @@ def test_llvm_23_links_all(ws):
     built = ws.outputs(f"{EXAMPLES}/blit")
     ws.bazel("test", f"{EXAMPLES}/blit:all", "//:plan")
     planned = ws.json("plan.json")["code_objects"]
-    assert {"gfx12-5-generic", "gfx11-7-generic"} < set(planned)
+    assert {"gfx1250", "gfx11-7-generic"} < set(planned)
     kernels = code_objects(built, "blit")["gfx90a"].kernels
     assert len(kernels) > 1
     for found in assert_built(built, "blit", planned, kernels).values():

@@ -68,9 +68,9 @@ def test_without_a_compiler_only_device_code_fails(ws, tmp_path):
 
 
 def test_a_clang_without_its_linker_still_shapes_the_plan(ws):
-    flags = (using(Path(tool("clang-23")).parents[1]), families("gfx125X-all"))
+    flags = (using(Path(tool("clang-23")).parents[1]), families("gfx1170"))
     ws.bazel("build", "//:plan", *flags)
-    assert ws.json("plan.json")["code_objects"] == ["gfx12-5-generic"]
+    assert ws.json("plan.json")["code_objects"] == ["gfx11-7-generic"]
     assert "no ld.lld of version 23" in ws.error("//:kernels", *flags)
 
 
