@@ -1,4 +1,4 @@
-"""Skips what needs HIP where the toolchain has none, if `--//:skip_without_hip` asks for that."""
+"""Skips what needs HIP where the toolchain has none, if `--//amdgpu:skip_without_hip` asks for that."""
 
 load("@bazel_skylib//rules:common_settings.bzl", "BuildSettingInfo")
 load("//amdgpu/private/toolchain:type.bzl", "TOOLCHAIN_TYPE", "find_toolchain")
@@ -23,6 +23,6 @@ def _lacks_hip_impl(ctx):
 
 lacks_hip = rule(
     implementation = _lacks_hip_impl,
-    attrs = {"_skip": attr.label(default = "//:skip_without_hip")},
+    attrs = {"_skip": attr.label(default = "//amdgpu:skip_without_hip")},
     toolchains = [TOOLCHAIN_TYPE],
 )
