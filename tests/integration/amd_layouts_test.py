@@ -10,6 +10,7 @@ from tests.support import run
 
 GPU = families("gfx1100")
 TARGETS = ("//app", "//app:app_loads", GPU)
+BFD = ("--linkopt=-fuse-ld=bfd", "--features=-supports_start_end_lib")
 SHA256 = "0" * 64
 
 
@@ -41,7 +42,7 @@ def test_a_pinned_rocm_starts_from_runfiles(ws, trees, tmp_path, kind):
     hidden = trees.rename(trees.with_name("hidden"))
     try:
         # Neither the linker nor an installed ROCm on the library path makes a difference.
-        flags = ("--linkopt=-fuse-ld=bfd", f"--repo_env=LD_LIBRARY_PATH={hidden}/rocm/lib")
+        flags = (*BFD, f"--repo_env=LD_LIBRARY_PATH={hidden}/rocm/lib")
         ws.bazel("build", *TARGETS, *(flags if kind == "wheel" else ()))
         assert run(ws.path / "bazel-bin/app/app") == ""
         home = copy_of_runfiles(ws, "app", tmp_path)
