@@ -34,9 +34,8 @@ def main():
     args = parser.parse_args()
     if unknown := set(args.parts) - set(PARTS):
         parser.error(f"no such part: {unknown.pop()}")
-    Workspace.STARTUP = ()  # as users have it
     print(f"{os.cpu_count()} cores; medians of {args.rounds} interleaved rounds")
-    with tempfile.TemporaryDirectory() as folder, Workspace(Path(folder)) as ws:
+    with tempfile.TemporaryDirectory() as folder, Workspace(Path(folder), startup=()) as ws:
         for part in args.parts or PARTS:
             print(f"\n## {part}", flush=True)
             PARTS[part](ws.reset(), args.rounds)

@@ -120,7 +120,7 @@ def test_bazelisk_runs_the_wrapper_and_shares_its_server(ws):
     (ws.path / "tools/bazel").symlink_to(ROOT / "tools/bazel")
     env = os.environ | {"USE_BAZEL_VERSION": str(installed("bazel-7"))}
     del env["AMDGPU_LLVM_PATH"]
-    command = (installed("bazelisk"), ws.command[-1])
+    command = (installed("bazelisk"), *ws.command[1:])
     run(*command, "build", "//:kernels.gfx90a", cwd=ws.path, env=env)
     server = run(*command, "info", "server_pid", cwd=ws.path, env=env)
     assert server in ws.bazel("info", "server_pid")

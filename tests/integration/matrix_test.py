@@ -20,7 +20,7 @@ amdgpu_device_library(name = "made", srcs = [":source"])
 """
 
 
-def on_bazel(major, folder, stand_ins):
+def on_bazel(major, folder, stand_ins, **more):
     """A workspace with Debian's modules, but for those that do not load on that Bazel."""
     bazel, debian = Path(tool(f"bazel-{major}")), Path(os.environ["AMDGPU_TEST_DEBIAN"])
     prefix = bazel.parents[1]
@@ -46,7 +46,8 @@ def on_bazel(major, folder, stand_ins):
         "--sandbox_add_mount_pair=/tmp",  # as bazelw does
     ]
     command = (bazel, f"--install_base={install_base}")
-    return Workspace(folder / "ws", command, flags, {"JAVA_HOME": f"{prefix}/lib/jvm"}).reset()
+    env = {"JAVA_HOME": f"{prefix}/lib/jvm"}
+    return Workspace(folder / "ws", command, flags, env, **more).reset()
 
 
 def assert_builds_and_checks(ws):
@@ -77,7 +78,7 @@ def test_bazel_8(tmp_path):
 
 def test_bazel_9(tmp_path):
     # Debian's rules_cc has no CcInfo on Bazel 9, so host code is not built here.
-    with on_bazel(9, tmp_path, ["rules_cc", "rules_python"]) as ws:
+    with on_bazel(9, tmp_path, ["rules_cc", "rules_python"], startup=()) as ws:
         assert "release 9." in ws.bazel("info", "release")
         assert_builds_and_checks(ws)
         assert "1 test passes" in ws.bazel("test", "//:all", "//:kernels.gfx90a", SELECTION)

@@ -11,6 +11,8 @@ ROOT = Path(__file__).resolve().parents[2]
 LOCAL_OVERRIDE = f'local_path_override(module_name = "amdgpu_targets", path = "{ROOT}")'
 EXTENSION = 'amdgpu = use_extension("@amdgpu_targets//amdgpu:extensions.bzl", "amdgpu")'
 LOAD = 'load("@amdgpu_targets//amdgpu:defs.bzl", "amdgpu_device_library", "amdgpu_library")'
+# A test's server does not live long enough to repay the JVM's optimizing compiler.
+SHORT_LIVED = ("--host_jvm_args=-XX:TieredStopAtLevel=1",)
 
 
 def families(selection):
@@ -23,13 +25,10 @@ def installed(name):
 
 
 class Workspace:
-    # A test's server does not live long enough to repay the JVM's optimizing compiler.
-    STARTUP = ("--host_jvm_args=-XX:TieredStopAtLevel=1",)
-
-    def __init__(self, folder, bazel=(ROOT / "bazelw",), flags=(), env=None):
+    def __init__(self, folder, bazel=(ROOT / "bazelw",), flags=(), env=None, startup=SHORT_LIVED):
         self.folder = folder
         self.path = folder / "module"
-        self.command = [*bazel, f"--output_base={folder}/out", *self.STARTUP]
+        self.command = [*bazel, f"--output_base={folder}/out", *startup]
         self.flags = flags
         self.env = os.environ | (env or {})
         self.path.mkdir(parents=True)
