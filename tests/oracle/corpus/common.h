@@ -5,8 +5,8 @@
 
 #include <array>
 
-// Clang 24 no longer declares the functions that HIP 7.2's hip_fp16.h calls.
-#if __clang_major__ < 24
+// Clang 23 no longer declares the functions that HIP 7.2's hip_fp16.h calls.
+#if __clang_major__ < 23
 #include <hip/hip_fp16.h>
 #else
 using __half = _Float16;
