@@ -1,7 +1,12 @@
 """The program that build actions run, with `python -I -S -B`. See amdgpu_targets/_build."""
 
+import gc
 import os
 import sys
+
+# A build starts this many times, and each run is short. So it collects no garbage, and leaves the
+# last clean-up to the system.
+gc.disable()
 
 # In a build, what _build/pack.py made lies beside this file. In a checkout, the sources do.
 HERE = os.path.dirname(__file__)
@@ -9,4 +14,7 @@ sys.path[:0] = [f"{HERE}/build_tool.zip/{sys.hexversion}", f"{HERE}/build_tool.z
 
 from amdgpu_targets._build.main import main  # noqa: E402
 
-sys.exit(main(sys.argv[1:]))
+status = main(sys.argv[1:])
+sys.stdout.flush()
+sys.stderr.flush()
+os._exit(status)
