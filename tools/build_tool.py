@@ -4,8 +4,7 @@ import gc
 import os
 import sys
 
-# A build starts this many times, and each run is short. So it collects no garbage, and leaves the
-# last clean-up to the system.
+# A build starts this many times, and each run is short. So it collects no garbage.
 gc.disable()
 
 # In a build, what _build/pack.py made lies beside this file. In a checkout, the sources do.
@@ -15,6 +14,5 @@ sys.path[:0] = [f"{HERE}/build_tool.zip/{sys.hexversion}", f"{HERE}/build_tool.z
 from amdgpu_targets._build.main import main  # noqa: E402
 
 status = main(sys.argv[1:])
-sys.stdout.flush()
-sys.stderr.flush()
-os._exit(status)
+gc.freeze()  # or Python would collect it as it ends
+sys.exit(status)
