@@ -1,3 +1,4 @@
+import functools
 import json
 import os
 import tomllib
@@ -12,6 +13,24 @@ from amdgpu_targets._clang import Clang
 from amdgpu_targets._table.data_files import read_data
 from amdgpu_targets._table.table import Table, table
 from tests.support import FULL, LLVM_RELEASES, tool
+
+
+@pytest.fixture(scope="module", autouse=True)
+def each_compile_runs_once():
+    """Most tests here repeat the probes of an earlier one."""
+    real, clangs = Clang.run, {}
+
+    @functools.cache
+    def run_once(path, args, source):
+        return real(clangs[path], *args, source=source)
+
+    def run(clang, *args, source=""):
+        clangs[clang.path] = clang
+        return run_once(clang.path, args, source)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Clang, "run", run)
+        yield
 
 
 def audit_edited(processors, *names, libs=None):
