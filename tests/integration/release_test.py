@@ -9,7 +9,7 @@ import tarfile
 
 import pytest
 
-from tests.integration.workspace import ROOT, Workspace, families
+from tests.integration.workspace import ROOT, SHORT_LIVED, Workspace, families
 from tests.support import assert_built, run
 
 SELECTION = families("gfx110X-all,gfx90a,gfx942:xnack+")
@@ -115,7 +115,9 @@ def test_pip_install(tmp_path, source):
 
 
 def test_work_on_the_module_itself(tmp_path):
-    with Workspace(tmp_path) as ws:
+    with Workspace(tmp_path, startup=()) as ws:
+        # regen starts Bazel too, which would replace a server that has other options.
+        ws.write("user.bazelrc", " ".join(["startup", *SHORT_LIVED]))
         for name in run("git", "ls-files", cwd=ROOT).splitlines():
             (ws.path / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(ROOT / name, ws.path / name)
