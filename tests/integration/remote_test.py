@@ -61,7 +61,8 @@ def executor(tmp_path_factory):
         address = free.getsockname()
     programs, store = installed("buildbox"), tmp_path_factory.mktemp("cas")
     options = ["--bind={}:{}".format(*address), f"--buildbox-run={programs}/buildbox-run-hosttools"]
-    with subprocess.Popen([programs / "buildbox-casd", *options, "--jobs=2", store]) as server:
+    # A second job can fork while the first one's programs are being copied: "Text file busy".
+    with subprocess.Popen([programs / "buildbox-casd", *options, "--jobs=1", store]) as server:
         try:
             while not is_listening(address):
                 assert server.poll() is None, "BuildBox did not start"
