@@ -10,8 +10,9 @@ from tests.integration.workspace import ROOT, families
 
 TARGET = "//blit"
 WARM_UP = 6  # rounds for the server's JIT
-NARROW = (
-    "gfx9-generic,gfx908,gfx9-4-generic,gfx101X-all,gfx103X-all,gfx110X-all,gfx120X-all,gfx125X-all"
+ALL_BUT_GFX90A = (
+    "gfx9-generic,gfx906,gfx908,gfx9-4-generic,gfx950,"
+    "gfx101X-all,gfx103X-all,gfx110X-all,gfx120X-all,gfx125X-all"
 )
 
 
@@ -87,7 +88,7 @@ def against_a_serial_script(ws, rounds):
         walls["wall, one file edited"], _ = build(ws, TARGET)
         walls["wall, nothing changed"], _ = build(ws, TARGET)
         delete_outputs(ws)
-        build(ws, TARGET, families(NARROW))
+        build(ws, TARGET, families(ALL_BUT_GFX90A))
         walls["wall, one more code object selected"], _ = build(ws, TARGET)
         pairs["CPU of the actions, cold"].append((cpu, serial.cpu))
         for name, wall in walls.items():
