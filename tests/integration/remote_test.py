@@ -84,7 +84,7 @@ def farm(tmp_path_factory, llvm, executor):
     folder = tmp_path_factory.mktemp("farm")
     amd_layouts.make_tree(llvm, folder / "rocm")
     pin = amd_layouts.tarball(folder / "rocm", folder / "rocm.tar")
-    with on_bazel(8, folder, ["rules_python"], startup=()) as ws:
+    with on_bazel(8, folder, ["rules_python"], startup=()) as ws:  # BuildBox has no BLAKE3
         ws.flags += [executor]
         ws.module(f"amdgpu.archive({pin})")
         amd_layouts.write_programs(ws)

@@ -11,8 +11,8 @@ ROOT = Path(__file__).resolve().parents[2]
 LOCAL_OVERRIDE = f'local_path_override(module_name = "amdgpu_targets", path = "{ROOT}")'
 EXTENSION = 'amdgpu = use_extension("@amdgpu_targets//amdgpu:extensions.bzl", "amdgpu")'
 LOAD = 'load("@amdgpu_targets//amdgpu:defs.bzl", "amdgpu_device_library", "amdgpu_library")'
-# A test's server does not live long enough to repay the JVM's optimizing compiler. Without that,
-# SHA-256 is slow, and a toolchain has hundreds of megabytes.
+# A test's server does not live long enough to repay the JVM's optimizing compiler.
+# SHA-256 is slow without that compiler, and a toolchain has hundreds of megabytes to hash.
 SHORT_LIVED = (
     "--host_jvm_args=-XX:TieredStopAtLevel=1",
     "--host_jvm_args=-XX:+UseSerialGC",

@@ -1,4 +1,3 @@
-import functools
 import json
 import os
 import tomllib
@@ -18,15 +17,13 @@ from tests.support import FULL, LLVM_RELEASES, tool
 @pytest.fixture(scope="module", autouse=True)
 def each_compile_runs_once():
     """Most tests here repeat the probes of an earlier one."""
-    real, clangs = Clang.run, {}
-
-    @functools.cache
-    def run_once(path, args, source):
-        return real(clangs[path], *args, source=source)
+    real, results = Clang.run, {}
 
     def run(clang, *args, source=""):
-        clangs[clang.path] = clang
-        return run_once(clang.path, args, source)
+        key = (clang.path, args, source)
+        if key not in results:
+            results[key] = real(clang, *args, source=source)
+        return results[key]
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Clang, "run", run)
