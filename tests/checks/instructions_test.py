@@ -8,7 +8,7 @@ import subprocess
 import pytest
 
 from amdgpu_targets import processor, processors
-from amdgpu_targets._build import check_instructions
+from amdgpu_targets._build.checks import instructions
 from amdgpu_targets._build.requests import UnfoldedGpu
 from amdgpu_targets._formats.code_object import CodeObject
 from amdgpu_targets._formats.instructions import first_words, stretches
@@ -54,14 +54,14 @@ def accepted(llvm, gpu, lines):
 def findings(gpu, code, encodings=ENCODINGS):
     facts = {"name": gpu, "reason": "", "modes": [gpu], "has_own": False}
     return list(
-        check_instructions.check(
+        instructions.check(
             "", code, UnfoldedGpu(encodings=encodings.get(gpu), **facts), False
         )
     )
 
 
 def flagged(llvm, gpu, bodies):
-    return check_instructions._holders(functions(llvm, gpu, bodies), ENCODINGS[gpu])
+    return instructions._holders(functions(llvm, gpu, bodies), ENCODINGS[gpu])
 
 
 def matrix_instructions():

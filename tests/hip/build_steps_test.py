@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from amdgpu_targets import TargetError
-from amdgpu_targets._build import stub
+from amdgpu_targets._build.linking import stub
 from amdgpu_targets._build.requests import Listing, Stub, decode
 from tests.support import run, tool
 

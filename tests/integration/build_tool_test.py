@@ -9,7 +9,7 @@ from tests.integration.workspace import LOAD, ROOT, families
 from tests.support import run, tool
 
 PACKAGE = ROOT / "tools/amdgpu_targets"
-SOURCES = [*PACKAGE.glob("_build/*.py"), *PACKAGE.glob("_formats/*.py"), PACKAGE / "_errors.py"]
+SOURCES = [*PACKAGE.glob("_build/**/*.py"), *PACKAGE.glob("_formats/*.py"), PACKAGE / "_errors.py"]
 GPU = families("gfx1100")
 # Runs a program, and prints where a module of Python's and one of ours came from.
 SHOW_FILES = """
@@ -52,7 +52,7 @@ def test_the_packed_tool_compiles_nothing_when_it_starts(ws):
 
     ours, other = (
         run(
-            python, "-I", "-S", "-B", "-c", SHOW_FILES, main, "listing", "request", cwd=ws.path
+            python, "-I", "-S", "-B", "-c", SHOW_FILES, main, "compiling.listing", "request", cwd=ws.path
         ).split()
         for python in (sys.executable, tool("python-3.9"))
     )

@@ -122,7 +122,7 @@ def write_stub(context, command, module, bundle, links = [], archives = []):
     linked = [file for built in module.code_objects if built.generated for file in [built.file, built.generated]]
     run_build_tool(
         context,
-        "stub",
+        "linking.stub",
         _stub_request,
         (context.label, command, module, bundle, links, archives, output),
         inputs = [bundle] + module.host_objects.values() + module.logs + linked + archives,

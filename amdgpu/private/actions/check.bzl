@@ -113,7 +113,7 @@ def _declare(context, name, module, folds, options):
     inputs = [built.link.objects for built in code_objects if built.link] + [each for unit in read for each in inputs_of(unit.command)]
     run_build_tool(
         context,
-        "check",
+        "checks.check",
         _request,
         (struct(flags = context.flags, label = context.label, toolchain = toolchain), output, module, folds, options),
         inputs = depset([file for file in files if file], transitive = inputs),

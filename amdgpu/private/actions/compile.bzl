@@ -98,7 +98,7 @@ def compile_source(context, command, source, stem, precompiled = None):
         progress_message = "Compiling %{output}",
     )
     if precompiled or lld or command.kind == "rdc":
-        run_build_tool(context, "compile", _request, (context.label, unit, precompiled and precompiled.folder, lld), **common)
+        run_build_tool(context, "compiling.compile", _request, (context.label, unit, precompiled and precompiled.folder, lld), **common)
     else:
         args = actions.args().add_all([compiled], map_each = _arguments).use_param_file("--one-on-each-line=%s").set_param_file_format("multiline")
         run(context, toolchain.clang, [args], log = unit.log, **common)

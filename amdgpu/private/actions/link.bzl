@@ -80,7 +80,7 @@ def run_link(context, link, script, before, after, *, inputs = [], tools = [], o
     kwargs |= {"inputs": depset(inputs, transitive = [link.inputs]), "tools": tools + [program, toolchain.lld, toolchain.files]}
     if link.driver:
         first = [getattr(program, "executable", program).path] + before
-        run_build_tool(context, "device_link", _request, (context.label, link, first, after) + open_link, **kwargs)
+        run_build_tool(context, "linking.device_link", _request, (context.label, link, first, after) + open_link, **kwargs)
     else:
         args = context.actions.args().add_all([(link, context.flags.scripts["internal.map"])], map_each = _library_arguments)
         run(context, program, before + [args] + after, **kwargs)

@@ -37,7 +37,7 @@ def _resources(context, code_objects, outputs):
         return
     request = (context.toolchain and context.toolchain.llvm_version, outputs, code_objects)
     inputs = [built.file for built in code_objects]
-    run_build_tool(context, "list_resources", _resources_request, request, inputs = inputs, outputs = outputs, mnemonic = "AmdgpuResources")
+    run_build_tool(context, "checks.list_resources", _resources_request, request, inputs = inputs, outputs = outputs, mnemonic = "AmdgpuResources")
 
 def _compiles_request(request):
     label, units, options, outputs = request
@@ -49,7 +49,7 @@ def _of_compiles(context, units, groups):
     for group, options in [("assembly", ["-S"]), ("ir", ["-S", "-emit-llvm"])]:
         run_build_tool(
             context,
-            "listing",
+            "compiling.listing",
             _compiles_request,
             (context.label, units, options, groups[group]),
             inputs = inputs,

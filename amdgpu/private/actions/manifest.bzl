@@ -37,4 +37,4 @@ def _hip_request(request):
 def write_hip_manifest(context, plan, staged, output):
     """Declares the manifest of a HIP target. `staged` is a dict from each source to the outputs of its front ends."""
     inputs = [file for files in staged.values() for file in files]
-    run_build_tool(context, "manifest", _hip_request, (context.label, plan, staged, output), inputs = inputs, outputs = [output], mnemonic = "HipManifest")
+    run_build_tool(context, "compiling.manifest", _hip_request, (context.label, plan, staged, output), inputs = inputs, outputs = [output], mnemonic = "HipManifest")

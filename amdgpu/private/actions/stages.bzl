@@ -53,7 +53,7 @@ def precompile(context, commands, stem, for_a_gpu = None):
     for_a_gpu = for_a_gpu and for_a_gpu.folder
     run_build_tool(
         context,
-        "precompile",
+        "compiling.precompile",
         _precompile_request,
         (context.label, commands, empty, folder, for_a_gpu),
         inputs = depset([empty, for_a_gpu] if for_a_gpu else [empty], transitive = [inputs for command, _ in commands for inputs in inputs_of(command)]),
@@ -92,7 +92,7 @@ def _back_end(context, twins, name, staged, depfile, stem):
     ]
     run_build_tool(
         context,
-        "back_end",
+        "compiling.back_end",
         _back_end_request,
         (context.label, toolchain.lld.executable, staged, units),
         inputs = depset([staged], transitive = [half.command.libraries.files for half in twins]),
@@ -121,7 +121,7 @@ def compile_in_stages(context, group, name, precompiled, stem):
     outputs = [context.actions.declare_file("%s.%s.%s" % (stem, group.name, end)) for end in ["staged", "staged.d", "staged.log"]]
     run_build_tool(
         context,
-        "front_end",
+        "compiling.front_end",
         _front_end_request,
         (context.label, group, name, precompiled and precompiled.folder, outputs),
         inputs = depset([half.sources[name] for half in group.halves] + (precompiled.files if precompiled else []), transitive = [group.inputs]),

@@ -2,7 +2,7 @@
 
 load("//amdgpu/private:providers.bzl", "CodeObjectInfo", "HipDeviceInfo")
 load("//amdgpu/private/actions:command.bzl", "inputs_of", "whole_command")
-load(":hip_graph.bzl", "targets_of")
+load("//amdgpu/private/rules/hip:graph.bzl", "targets_of")
 
 visibility("//...")
 

@@ -3,7 +3,7 @@
 load("//amdgpu/private/config:switch.bzl", "FAMILIES")
 load("//amdgpu/private/model:selection.bzl", "is_none", "parse_selection", "selected_gpus")
 load("//amdgpu/private/model:target_id.bzl", "target_id")
-load(":shipped.bzl", "SHIPPED_ASPECTS", "shipped_code", "why_not_served")
+load("//amdgpu/private/rules/testing:shipped.bzl", "SHIPPED_ASPECTS", "shipped_code", "why_not_served")
 
 visibility("//...")
 

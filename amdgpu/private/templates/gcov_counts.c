@@ -1,5 +1,5 @@
 /* Writes the counts of code that clang compiled with --coverage, for the gcov of the GCC that compiles
- * this file. Clang's own runtime writes GCC 11's format, which GCC 12 changed. _build/gcov_notes.py
+ * this file. Clang's own runtime writes GCC 11's format, which GCC 12 changed. _build/compiling/gcov_notes.py
  * does the same for the notes.
  *
  * Each program and shared library has its own hidden copy.

@@ -245,19 +245,19 @@ class Pack(NamedTuple):
 
 # The name of a step is that of its module.
 STEPS = {
-    "back_end": BackEnd,
-    "check": Check,
-    "compile": Compile,
-    "device_link": DeviceLink,
-    "front_end": FrontEnd,
-    "gcov_notes": GcovNotes,
-    "limit_resources": LimitResources,
-    "list_resources": ListResources,
-    "listing": Listing,
-    "manifest": Manifest,
+    "compiling.back_end": BackEnd,
+    "checks.check": Check,
+    "compiling.compile": Compile,
+    "linking.device_link": DeviceLink,
+    "compiling.front_end": FrontEnd,
+    "compiling.gcov_notes": GcovNotes,
+    "checks.limit_resources": LimitResources,
+    "checks.list_resources": ListResources,
+    "compiling.listing": Listing,
+    "compiling.manifest": Manifest,
     "pack": Pack,
-    "precompile": Precompile,
-    "stub": Stub,
+    "compiling.precompile": Precompile,
+    "linking.stub": Stub,
 }
 
 

@@ -1,0 +1,1 @@
+"""The steps that read what was built, and say what is wrong with it."""

@@ -1,0 +1,1 @@
+"""The steps that compile a HIP source."""

@@ -1,0 +1,1 @@
+"""The steps that link device code, and put it into a program."""
