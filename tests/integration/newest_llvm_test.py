@@ -12,7 +12,7 @@ from amdgpu_targets._table.data_files import read_data
 from amdgpu_targets._table.table import Table, table
 
 # A disagreement in these means that some GPU would get wrong code.
-WRONG_CODE = ("fold's code", "twin_of")
+WRONG_CODE = ("fold's code", "fold's macros", "front end", "twin_of")
 
 
 @pytest.fixture(scope="module")

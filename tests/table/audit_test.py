@@ -8,6 +8,7 @@ import pytest
 from amdgpu_targets import Compiler
 from amdgpu_targets._audit.compare import audit
 from amdgpu_targets._audit.device_libs import DeviceLibs
+from amdgpu_targets._audit.front_ends import Macros, Mode
 from amdgpu_targets._clang import Clang
 from amdgpu_targets._table.data_files import read_data
 from amdgpu_targets._table.table import Table, table
@@ -59,7 +60,7 @@ def test_it_catches_gfx1170_under_gfx11_generic():
         processors[name]["generic"] = "gfx11-generic"
     found = [str(item) for item in audit_edited(processors, "gfx1170").disagreements]
     assert "gfx1170: generic: table gfx11-generic, compiler gfx11-7-generic" in found
-    assert found[-1].endswith("cannot compile the kernels of gfx11-generic")
+    assert any(item.endswith("cannot compile the kernels of gfx11-generic") for item in found)
 
 
 def test_it_catches_a_wrong_value_in_every_column():
@@ -144,6 +145,45 @@ def test_it_catches_a_feature_that_only_the_generic_has(monkeypatch):
     (found,) = audit_edited(read_data("processors.toml"), "gfx1102", "gfx1103").disagreements
     assert (found.name, found.column) == ("gfx1103", "fold's features")
     assert found.compiler == "no user-sgpr-init16-bug, which gfx11-generic has"
+
+
+@pytest.mark.parametrize("llvm", LLVM_RELEASES)
+def test_a_generic_lacks_only_the_macros_of_its_settings(llvm):
+    macros = Macros(Clang(tool(f"clang-{llvm}")))
+    xnack, sramecc = "__amdgcn_feature_xnack__", "__amdgcn_feature_sramecc__"
+    cases = [("gfx900", "", set()), ("gfx900", ":xnack-", {xnack}), ("gfx1010", ":xnack+", {xnack})]
+    if llvm >= table().processors["gfx9-4-generic"].llvm_since:
+        cases += [("gfx942", ":sramecc-", {sramecc})]
+        cases += [("gfx942", ":sramecc+:xnack+", {sramecc, xnack})]
+    for gpu, settings, expected in cases:
+        generic = table().processors[gpu].generic
+        for language in ("c", "cl", "hip"):
+            assert macros.differing(gpu, generic, Mode(language, settings)) == expected
+
+
+def test_it_catches_a_generic_with_other_macros():
+    processors = read_data("processors.toml")
+    processors["gfx1100"]["generic"] = "gfx10-3-generic"
+    processors["gfx1100"]["like"] = "gfx11-generic"
+    found = {d.column: d.compiler for d in audit_edited(processors, "gfx1100").disagreements}
+    modes = ("c", "cl", "hip", "hip wave64")
+    expected = [f"in {mode}, other macros (__GFX10__, __GFX11__)" for mode in modes]
+    assert found["fold's macros"].split("; ") == expected
+
+
+@pytest.mark.parametrize(
+    ("gpu", "first", "text"),
+    [
+        ("gfx1011", "gfx1010", "other features (dot1-insts, "),
+        ("gfx1200", "gfx1100", "in hip, other macros (__GFX11__, __GFX12__); "),
+    ],
+)
+def test_it_catches_gpus_that_cannot_share_a_front_end(gpu, first, text):
+    processors = read_data("processors.toml")
+    processors[gpu] |= {"like": first, "generic": processors[first]["generic"], "features": []}
+    found = {d.column: d for d in audit_edited(processors, gpu).disagreements}
+    assert found["front end"].table == f"that of {first}"
+    assert found["front end"].compiler.startswith(text)
 
 
 def test_it_catches_false_twins():

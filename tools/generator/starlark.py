@@ -8,6 +8,8 @@ from amdgpu_targets._names import hints as _hints
 from amdgpu_targets._names.spelling import NOISE
 from amdgpu_targets._table.data_files import read_data
 from amdgpu_targets._table.rocm import missed_by_hip, releases
+from amdgpu_targets._table.sharing import front_end_groups
+from amdgpu_targets._table.table import table
 
 
 def _literal(value: object, indent: str = "") -> str:
@@ -41,11 +43,17 @@ def target_map() -> str:
 
 
 def llvm_releases() -> str:
-    known = read_data("llvm.toml")["releases"]
     return _file(
-        "The LLVM releases for which `twin_of` holds. With any other, no GPU has a twin.",
+        "By GPU, the first with its front end. That and `twin_of` hold only for these releases.",
         "//...",
-        {"TWINS_AUDITED_LLVM": [int(n) for n, facts in known.items() if facts["twins_audited"]]},
+        {
+            "FRONT_ENDS": front_end_groups(table().current),
+            "TWINS_AUDITED_LLVM": [
+                int(n)
+                for n, facts in read_data("llvm.toml")["releases"].items()
+                if facts["twins_audited"]
+            ],
+        },
     )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from os import cpu_count
 from typing import Any, NamedTuple
 
@@ -9,10 +10,12 @@ from .._clang import TRIPLE, Clang
 from .._table.data_files import read_data
 from .._table.offload import foreign_archs
 from .._table.processor import Processor
+from .._table.sharing import front_end_groups
 from .._table.table import Table
 from .backend import backend_features
 from .device_libs import DeviceLibs
 from .entries import new_entry
+from .front_ends import FrontEnds
 from .kinship import Kinship
 from .probes import FeatureNames, Probe, all_features, chosen_processor, without_waves
 from .release import FEATURE_KEYS, Release
@@ -89,10 +92,13 @@ def _other_names(clang: Clang) -> Iterator[Disagreement]:
         yield Disagreement("nvidia", "names", [], unknown)
 
 
-def _fold_faults(member: Processor, generic: Processor, kin: Kinship) -> Iterator[Disagreement]:
+def _fold_faults(
+    member: Processor, generic: Processor, kin: Kinship, front_ends: FrontEnds
+) -> Iterator[Disagreement]:
     for column, found in (
         ("fold's features", list(kin.unexplained_features(member, generic))),
         ("fold's code", list(kin.extra_care(member, generic))),
+        ("fold's macros", list(front_ends.fold_differences(member.name, generic.name))),
     ):
         if found:
             yield Disagreement(member.name, column, "has no no_fold_reason", "; ".join(found))
@@ -108,6 +114,11 @@ def _twin_faults(
         yield Disagreement(twin.name, "twin_of", first.name, "; ".join(found))
 
 
+def _front_end_faults(gpu: str, first: str, front_ends: FrontEnds) -> Iterator[Disagreement]:
+    if found := list(front_ends.group_differences(gpu, first)):
+        yield Disagreement(gpu, "front end", f"that of {first}", "; ".join(found))
+
+
 def audit(
     table: Table, clang: Clang, only: Collection[str] | None = None, libs: DeviceLibs | None = None
 ) -> Report:
@@ -119,8 +130,12 @@ def audit(
     def primary_name(name: str) -> str:
         return chosen_processor(clang, f"--target={TRIPLE}", f"-mcpu={name}") or name
 
+    @cache
+    def probed(name: str) -> dict[str, Any]:
+        return Probe(clang, name).facts(feature_names, backend[name])
+
     def examine(name: str) -> dict[str, Any]:
-        facts = Probe(clang, name).facts(feature_names, backend[name])
+        facts = dict(probed(name))
         facts["aliases"] = frozenset(alias for alias in primary if primary[alias] == name != alias)
         if has_subarchs:
             facts |= _triple_facts(clang, name, facts, table.processors.get(name))
@@ -131,7 +146,9 @@ def audit(
     def sharing_faults(p: Processor) -> list[Disagreement]:
         faults: list[Disagreement] = []
         if p.generic in backend and not p.no_fold_reason:
-            faults += _fold_faults(p, table.processors[p.generic], kin)
+            faults += _fold_faults(p, table.processors[p.generic], kin, front_ends)
+        if p.name in groups and groups[p.name] != p.name:
+            faults += _front_end_faults(p.name, groups[p.name], front_ends)
         if p.twin_of in backend and release.has_twins:
             faults += _twin_faults(p, table.processors[p.twin_of], kin, libs)
         return faults
@@ -142,6 +159,8 @@ def audit(
         checked = [name for name in names if primary[name] == name and (not only or name in only)]
         backend = backend_features(clang, [name for name in names if primary[name] == name])
         kin = Kinship(clang, backend)
+        front_ends = FrontEnds(clang, probed)
+        groups = front_end_groups(p for p in table.current if p.name in backend)
         found = dict(zip(checked, pool.map(examine, checked), strict=True))
         sharing = list(pool.map(sharing_faults, (p for p in table.current if p.name in found)))
 
