@@ -48,11 +48,7 @@ def llvm_releases() -> str:
         "//...",
         {
             "FRONT_ENDS": front_end_groups(table().current),
-            "TWINS_AUDITED_LLVM": [
-                int(n)
-                for n, facts in read_data("llvm.toml")["releases"].items()
-                if facts["twins_audited"]
-            ],
+            "TWINS_AUDITED_LLVM": read_data("llvm.toml")["twins_audited"],
         },
     )
 

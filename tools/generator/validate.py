@@ -36,11 +36,12 @@ _FORMS = {
     "llvm.toml": Section(
         {
             "mode_features": [NAME],
+            "twins_audited": [int],
             "read_only_features": Each(NAME, _LINE),
             "harmless_differences": Section(
                 {"member": Each(NAME, _LINE), "generic": Each(NAME, _LINE)}
             ),
-            "releases": Each(_LLVM, Section({**_QUIRKS, "twins_audited": bool})),
+            "releases": Each(_LLVM, Section(_QUIRKS)),
         },
         {"development": Each(_LLVM, Section({**_QUIRKS, "commit": NAME, "changes": [dict]}))},
     ),

@@ -60,4 +60,4 @@ FRONT_ENDS = {
     "gfx1310": "gfx1310",
 }
 
-TWINS_AUDITED_LLVM = [22, 23]
+TWINS_AUDITED_LLVM = [20, 21, 22, 23, 24]

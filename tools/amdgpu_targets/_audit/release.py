@@ -16,7 +16,7 @@ class Release(NamedTuple):
     llvm: int
     is_audited: bool
     has_twins: bool
-    """Whether twins are expected to hold: from the first release that was read for them."""
+    """Whether twins are expected to hold: from the first release that was audited for them."""
     silent_features: list[str]
     unreliable_waves: list[str]
     changes: list[dict[str, Any]]
@@ -31,7 +31,7 @@ class Release(NamedTuple):
         return cls(
             llvm,
             is_audited=llvm in known,
-            has_twins=any(known[number].get("twins_audited") for number in earlier),
+            has_twins=llvm >= min(data["twins_audited"]),
             silent_features=facts["silent_features"],
             unreliable_waves=facts["unreliable_waves"],
             changes=facts.get("changes", []),
