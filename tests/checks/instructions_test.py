@@ -54,9 +54,7 @@ def accepted(llvm, gpu, lines):
 def findings(gpu, code, encodings=ENCODINGS):
     facts = {"name": gpu, "reason": "", "modes": [gpu], "has_own": False}
     return list(
-        instructions.check(
-            "", code, UnfoldedGpu(encodings=encodings.get(gpu), **facts), False
-        )
+        instructions.check("", code, UnfoldedGpu(encodings=encodings.get(gpu), **facts), False)
     )
 
 

@@ -52,7 +52,16 @@ def test_the_packed_tool_compiles_nothing_when_it_starts(ws):
 
     ours, other = (
         run(
-            python, "-I", "-S", "-B", "-c", SHOW_FILES, main, "compiling.listing", "request", cwd=ws.path
+            python,
+            "-I",
+            "-S",
+            "-B",
+            "-c",
+            SHOW_FILES,
+            main,
+            "compiling.listing",
+            "request",
+            cwd=ws.path,
         ).split()
         for python in (sys.executable, tool("python-3.9"))
     )

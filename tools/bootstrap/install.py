@@ -13,6 +13,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
+import amd_llvm
 import buildbox
 import debian
 import debian_llvm
@@ -110,6 +111,12 @@ class Cache:
         folder = self.folder(f"debian-{name}", _text_of("debian_llvm.py"), fill)
         return (folder / debian_llvm.PREFIX).resolve()
 
+    def amd_llvm(self, name: str, llvm: Path) -> Path:
+        def fill(path: Path) -> None:
+            amd_llvm.install(amd_llvm.WHEELS[name], path, self.python(), llvm)
+
+        return self.folder(name, _text_of("amd_llvm.py"), fill) / amd_llvm.LIBRARY
+
     def buildbox(self, mirror: str, llvm: Path) -> Path:
         def fill(path: Path) -> None:
             buildbox.install(mirror, path, llvm / "bin/patchelf")
@@ -151,6 +158,7 @@ def _write_bazelrc(folder: Path) -> None:
 
 def _ci_tools(cache: Cache, mirror: str, llvm: Path) -> dict[str, Path]:
     tools = {name: cache.debian_llvm(mirror, name, llvm) for name in debian_llvm.TOOLS}
+    tools |= {name: cache.amd_llvm(name, llvm) for name in amd_llvm.WHEELS}
     return tools | {"buildbox": cache.buildbox(mirror, llvm), "bazelisk": cache.bazelisk()}
 
 

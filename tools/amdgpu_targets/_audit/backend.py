@@ -1,7 +1,7 @@
 """Finds the features that LLVM's back end gives each processor, which clang never prints."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from .._clang import TRIPLE, Clang
 from .._errors import TargetError
@@ -10,8 +10,7 @@ _CC1 = ("-cc1", "-triple", TRIPLE, "-x", "ir", "-o", "-", "-")
 _CALLER = re.compile(r'^define [^@]*@"?on\.([\w-]+)(.*?)^}', re.MULTILINE | re.DOTALL)
 
 
-def _feature_names(clang: Clang) -> list[str]:
-    listing = clang.run(*_CC1, "-S", "-target-feature", "+help").errors
+def _feature_names(listing: str) -> list[str]:
     names = re.findall(r"^  (\S+) +- ", listing.partition("Available features")[2], re.MULTILINE)
     return [name for name in dict.fromkeys(names) if not name.startswith("wavefrontsize")]
 
@@ -23,12 +22,15 @@ def _function(name: str, processor: str, features: str, body: str) -> str:
     return f"define {name}() {attributes} {{\n{body}ret void\n}}\n"
 
 
-def backend_features(clang: Clang, processors: Sequence[str]) -> dict[str, frozenset[str]]:
+def features_by_inlining(
+    listing: str, optimize: Callable[[str], str], processors: Sequence[str]
+) -> dict[str, frozenset[str]]:
     """The inliner takes a function only into a caller that has all of its features.
 
     It ignores a few, such as support for xnack, and every processor seems to have those.
+    `listing` is what LLVM prints for the feature `+help`, and `optimize` turns IR into IR.
     """
-    names = _feature_names(clang)
+    names = _feature_names(listing)
     source = "declare void @mark(i32)\n"
     for i, name in enumerate(names):
         # In LLVM 19, the processor `generic` has GDS and GWS.
@@ -36,11 +38,21 @@ def backend_features(clang: Clang, processors: Sequence[str]) -> dict[str, froze
         source += _function(f"internal void @f{i}", "generic", f"-gds,-gws,+{name}", body)
     calls = "".join(f"call void @f{i}()\n" for i in range(len(names)))
     source += "".join(_function(f'void @"on.{name}"', name, "", calls) for name in processors)
-    result = clang.run(*_CC1, "-O1", "-emit-llvm", source=source)
-    found = {
+    return {
         processor: frozenset(names[int(i)] for i in re.findall(r"@mark\(i32 (\d+)", body))
-        for processor, body in _CALLER.findall(result.text)
+        for processor, body in _CALLER.findall(optimize(source))
     }
+
+
+def backend_features(clang: Clang, processors: Sequence[str]) -> dict[str, frozenset[str]]:
+    def optimize(source: str) -> str:
+        result = clang.run(*_CC1, "-O1", "-emit-llvm", source=source)
+        if not result.ok:
+            raise TargetError(f"{clang.path} cannot optimize IR: {result.errors}")
+        return result.text
+
+    listing = clang.run(*_CC1, "-S", "-target-feature", "+help").errors
+    found = features_by_inlining(listing, optimize, processors)
     if unknown := [name for name in processors if not found.get(name)]:
-        raise TargetError(f"{clang.path} shows no features of {unknown[0]}: {result.errors}")
+        raise TargetError(f"{clang.path} shows no features of {unknown[0]}")
     return found

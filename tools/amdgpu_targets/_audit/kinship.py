@@ -15,6 +15,14 @@ from .probes import Probe
 _MACH_OFFSET = 48  # the first byte of e_flags in a 64-bit ELF header
 
 
+def is_renamed_copy(own: bytes, twin: Processor, shared: bytes, first: Processor) -> bool:
+    """Whether the twin's object file is the first GPU's, with another name and number."""
+    # From LLVM 24 on, the metadata's target also holds the subarch.
+    for old, new in ((first.name, twin.name), (f"{first.subarch}-", f"{twin.subarch}-")):
+        shared = shared.replace(old.encode(), new.encode(), 1)
+    return own == shared[:_MACH_OFFSET] + bytes([twin.elf_mach]) + shared[_MACH_OFFSET + 1 :]
+
+
 class Kinship:
     """Compares processors under one clang. Each method yields what speaks against sharing."""
 
@@ -70,8 +78,5 @@ class Kinship:
             yield f"cannot compile the kernels of {first.name}"
             return
         own, shared = outputs
-        # From LLVM 24 on, the metadata's target also holds the subarch.
-        for old, new in ((first.name, twin.name), (f"{first.subarch}-", f"{twin.subarch}-")):
-            shared = shared.replace(old.encode(), new.encode(), 1)
-        if own != shared[:_MACH_OFFSET] + bytes([twin.elf_mach]) + shared[_MACH_OFFSET + 1 :]:
+        if not is_renamed_copy(own, twin, shared, first):
             yield "other bytes"
