@@ -47,7 +47,7 @@ def assert_one_error(done, cause):
         ("llvm", r"releases\.19", "releases.nineteen", "in `releases.nineteen`, the name must"),
         ("llvm", r"(?s)\[releases\.19.*", "[releases]", "`releases` is empty"),
         ("llvm", "\nsilent_features", "\nsilent", "unknown key `releases.19.silent`"),
-        ("llvm", "{ lds_granule", "{ lds", "unknown key `development.24.changes.facts.lds`"),
+        ("llvm", "{ lds_granule", "{ lds", "unknown key `development.24.changes[0].facts.lds`"),
         ("rocm", r'releases\."6\.3"', "releases.6.3", "in `releases.6`, the name must"),
         ("rocm", r'"6\.3"', '"9.3"', "`releases` must be oldest first"),
         ("rocm", '"gfx9-generic"', '"gfx900"', "gfx900 is no generic"),

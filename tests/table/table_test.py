@@ -4,7 +4,7 @@ import pytest
 
 import amdgpu_targets as amd
 from amdgpu_targets._table.data_files import read_data
-from generator.schema import checked_table
+from generator.relations import checked_table
 from tests.support import DATA
 
 
@@ -101,9 +101,6 @@ def test_a_new_gpu_is_one_entry():
         ("gfx1101", {"generic": "gfx11"}, "gfx11, is not in the table"),
         ("gfx1101", {"generic": "gfx1100"}, "must be one"),
         ("gfx1101", {"like": "gfx1101"}, "circle"),
-        ("gfx1101", {"lds": 1}, "unknown key `lds`"),
-        ("gfx1101", {"lds_bytes": "64K"}, "must be of type int"),
-        ("gfx1101", {"products": ['say "hi"']}, "`products` is"),
         ("gfx1101", {"twin_of": "gfx1102"}, "must be the first GPU of the set"),
         ("gfx1032", {"twin_of": "gfx1031"}, "must be the first GPU of the set"),
         ("gfx1030", {"twin_of": "gfx10-3-generic"}, "twins are GPUs"),
@@ -125,7 +122,6 @@ def test_a_fault_names_its_entry(name, change, cause):
     [
         ("current", "gfx140X-all", {"pattern": "gfx140?"}, "no current GPU"),
         ("current", "gfx110x-ALL", {}, "already belongs to gfx110X-all"),
-        ("current", "mine", ["gfx900"], "a family looks like"),
         ("retired", "old", ["gfx907"], "unknown member gfx907"),
     ],
 )
@@ -134,3 +130,30 @@ def test_a_fault_names_its_family(group, name, value, cause):
     families[group][name] = value
     with pytest.raises(amd.TargetError, match=f"table entry {name}: .*{cause}"):
         checked_table(read_data("processors.toml"), families)
+
+
+@pytest.mark.parametrize(
+    ("name", "entry", "message"),
+    [
+        ("gfx1", {"lds": 1}, "unknown key `gfx1.lds`; there are like, generic, "),
+        ("gfx1", {"lds_bytes": "64K"}, "`gfx1.lds_bytes` is '64K', and must be a whole number"),
+        ("gfx1", {"lds_bytes": 64.0}, "`gfx1.lds_bytes` is 64.0, and must be a whole number"),
+        ("gfx1", {"lds_bytes": True}, "`gfx1.lds_bytes` is True, and must be a whole number"),
+        ("gfx1", {"wave_sizes": [64, 32]}, "`gfx1.wave_sizes` is [64, 32], and must be [32] or "),
+        ("gfx1", {"wave_sizes": [32.0]}, "`gfx1.wave_sizes[0]` is 32.0, and must be a whole"),
+        ("gfx1", {"xnack": "on"}, "`gfx1.xnack` is 'on', and must be 'selectable' or 'marked' or"),
+        ("gfx1", {"products": ["A", 'a "b"']}, "`gfx1.products[1]` is 'a \"b\"', and must be text"),
+        ("gfx1", {"subarch": "a\n"}, "`gfx1.subarch` is 'a\\n', and must be text like "),
+        ("gfx1", 1, "`gfx1` is 1, and must be a section"),
+        ("GFX1", {}, "in `GFX1`, the name must be text like [a-z0-9]"),
+    ],
+)
+def test_a_value_of_the_wrong_form_names_its_file_and_key(name, entry, message):
+    with pytest.raises(amd.TargetError) as raised:
+        checked_table({name: entry}, read_data("families.toml"))
+    assert str(raised.value).startswith(f"processors.toml: {message}")
+
+
+def test_a_family_of_the_wrong_form_gets_an_example():
+    with pytest.raises(amd.TargetError, match=r"families.toml: `current.mine` is .* such as {patt"):
+        checked_table(read_data("processors.toml"), {"current": {"mine": ["gfx900"]}})

@@ -1,137 +1,164 @@
-"""What makes the table valid. Each message names the entry at fault."""
+"""The JSON Schema of each data file. A part's `description` tells its author what to write."""
 
-import re
-from collections.abc import Mapping, Sequence
 from typing import Any
 
+from jsonschema import Draft202012Validator, ValidationError, validators
+
+from amdgpu_targets import TargetError
 from amdgpu_targets._table.processor import SETTINGS, Processor
-from amdgpu_targets._table.table import Table, fault
-from generator.forms import Section, describe, fits
 
+Schema = dict[str, Any]
+
+
+def _text(pattern: str) -> Schema:
+    return {"type": "string", "pattern": rf"\A({pattern})\Z", "description": f"text like {pattern}"}
+
+
+def _one_of(*values: object) -> Schema:
+    return {"enum": list(values), "description": " or ".join(map(repr, values))}
+
+
+def _list(item: Schema) -> Schema:
+    return {
+        "type": "array",
+        "items": item,
+        "description": f"a list, each item {item['description']}",
+    }
+
+
+def _each(key: Schema, value: Schema) -> Schema:
+    """A table whose keys are names."""
+    return _TABLE | {"propertyNames": key, "additionalProperties": value}
+
+
+def _section(required: dict[str, Schema], **optional: Schema) -> Schema:
+    """A table with fixed keys."""
+    keys = required | optional
+    return _TABLE | {"additionalProperties": False, "required": list(required), "properties": keys}
+
+
+_TABLE = {"type": "object", "description": "a section"}
+_INT = {"type": "integer", "description": "a whole number"}
+_BOOL = {"type": "boolean", "description": "true or false"}
+_STRING = {"type": "string", "description": "text"}
+_LINE = _text("[ -~]+")
+_VERSION = _text(r"[12]?[0-9]\.[0-9]+")
 # Names are written into Starlark, CMake and C as they are, so they stay this plain.
-NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]*")
-_FEATURE_EDIT = re.compile(r"[+-]?[a-z0-9][a-z0-9_-]*")
-_TEXT = re.compile(r"[A-Za-z0-9][A-Za-z0-9 ./+-]*")
-_SETTING = re.compile("selectable|marked|none")
+_NAME = _text("[A-Za-z0-9][A-Za-z0-9_.-]*")
+_NAMES = _list(_NAME)
+_TITLE = _text("[A-Za-z0-9][A-Za-z0-9 ./+-]*")
 
-# Key -> a type, a pattern for a string, or a list of either.
-KEYS: dict[str, Any] = {
-    **dict.fromkeys(("like", "generic", "replaced_by", "subarch", "major_subarch"), NAME),
-    **dict.fromkeys(("twin_of", "fold_hazard"), NAME),
-    **dict.fromkeys(SETTINGS, _SETTING),
-    **{key: kind for key, kind in Processor.__annotations__.items() if kind in (int, bool)},
-    "kind": re.compile("dgpu|igpu|dcgpu|generic"),
-    "aliases": [NAME],
-    "subarch_aliases": [NAME],
-    "features": [_FEATURE_EDIT],
-    "backend_features": [_FEATURE_EDIT],
-    "products": [_TEXT],
-    "generation": _TEXT,
-    **dict.fromkeys(("no_fold_reason", "no_fold_source"), re.compile("[ -~]+")),
-    "llvm_until": int,
-    "isa_version": re.compile(r"[0-9]+\.[0-9]+\.[0-9]+"),
-    "wave_sizes": [int],
+# The keys of a processor.
+KEYS: dict[str, Schema] = {
+    **dict.fromkeys(("like", "generic", "replaced_by", "subarch", "major_subarch"), _NAME),
+    **dict.fromkeys(("twin_of", "fold_hazard"), _NAME),
+    **dict.fromkeys(("aliases", "subarch_aliases"), _NAMES),
+    **dict.fromkeys(("features", "backend_features"), _list(_text("[+-]?[a-z0-9][a-z0-9_-]*"))),
+    **dict.fromkeys(("no_fold_reason", "no_fold_source"), _LINE),
+    **dict.fromkeys(SETTINGS, _one_of("selectable", "marked", "none")),
+    **{key: _INT for key, kind in Processor.__annotations__.items() if kind is int},
+    **{key: _BOOL for key, kind in Processor.__annotations__.items() if kind is bool},
+    "kind": _one_of("dgpu", "igpu", "dcgpu", "generic"),
+    "products": _list(_TITLE),
+    "generation": _TITLE,
+    "llvm_until": _INT,
+    "isa_version": _text(r"[0-9]+\.[0-9]+\.[0-9]+"),
+    "wave_sizes": _list(_INT) | _one_of([32], [64], [32, 64]),
 }
-# Some facts of a processor, as llvm.toml gives them for a release in development.
-FACTS = Section({}, {key: form for key, form in KEYS.items() if key in Processor._fields})
-# Twins agree in these, and in every number but those that identify them.
-_TWIN_KEYS = ("generic", "features", "backend_features", "wave_sizes", "wgp_mode", *SETTINGS)
-_TWIN_PREFIXES = ("lds_", "sgpr_", "vgpr_", "agpr_", "max_")
+
+_FAMILY = _section({}, pattern=_STRING, kind=_STRING) | {
+    "description": 'a section such as {pattern = "gfx110?", kind = "dgpu"}'
+}
+
+_LENGTH = _section(dict.fromkeys(("mask", "value", "words"), _INT))
+_ENCODINGS = {
+    "what": _LINE,
+    "lengths": _NAME,
+    "harmless_with": _list(_text("(sramecc|xnack)[+-]")),
+    "affected": _list(_section(dict.fromkeys(("mask", "first", "last"), _INT))),
+}
+_EXPLANATION = {"reason": _LINE, "source": _LINE, "features": _NAMES, "kernels": _NAMES}
+
+_LLVM = _text("[1-9][0-9]")
+_QUIRKS = {"silent_features": _NAMES, "unreliable_waves": _NAMES}
+_FACTS = _section({}, **{key: KEYS[key] for key in Processor._fields if key in KEYS})
+_CHANGE = _section({"why": _LINE, "processors": _list(_STRING), "facts": _FACTS})
+_DEVELOPMENT = _section(_QUIRKS | {"commit": _NAME, "changes": _list(_CHANGE)})
+
+_ROCM_RELEASE = _section(
+    {"code_object_version": _INT, "generics": _NAMES, "source": _LINE},
+    runtime_version=_VERSION,
+    spirv=_BOOL,
+)
+_KPACK = _section(dict.fromkeys(("no_loader", "first_file_only", "every_file"), _VERSION))
+
+_RENAMINGS = _each(_NAME, _NAME)
+_OFFLOAD = _section({"description": _LINE, "names": _NAMES}, aliases=_RENAMINGS, virtual=_RENAMINGS)
+_PRODUCTS = _section({}, **dict.fromkeys(("names", "ryzen", "pci_ids"), _list(_STRING)))
+
+SCHEMAS = {
+    "families.toml": _section({"current": _each(_NAME, _FAMILY)}, retired=_each(_NAME, _NAMES)),
+    "instructions.toml": _section(
+        {
+            "lengths": _each(_NAME, _list(_LENGTH)),
+            "gpus": _each(_NAME, _section(_ENCODINGS)),
+            "hazards": _each(_NAME, _section(_ENCODINGS | _EXPLANATION)),
+        }
+    ),
+    "llvm.toml": _section(
+        {
+            "mode_features": _NAMES,
+            "twins_audited": _list(_INT)
+            | {"minItems": 1, "description": "a list such as [22, 23]"},
+            "read_only_features": _each(_NAME, _LINE),
+            "harmless_differences": _section(
+                dict.fromkeys(("member", "generic"), _each(_NAME, _LINE))
+            ),
+            "releases": _each(_LLVM, _section(_QUIRKS)),
+        },
+        development=_each(_LLVM, _DEVELOPMENT),
+    ),
+    "offload.toml": _each(_NAME, _OFFLOAD),
+    "processors.toml": _each(_text("[a-z0-9][a-z0-9_.-]*"), _section({}, **KEYS)),
+    "products.toml": _each(_NAME, _PRODUCTS),
+    "rocm.toml": _section(
+        {
+            "hip_library": _each(_VERSION, _INT),
+            "kpack": _KPACK,
+            "missed_by_hip": _each(_NAME, _list(_VERSION)),
+            "need_whole_labels": _list(_VERSION),
+            "releases": _each(_VERSION, _ROCM_RELEASE),
+        }
+    ),
+}
+
+# JSON Schema takes 1.0 for an integer, and the generators would write it as it is.
+_TYPES = Draft202012Validator.TYPE_CHECKER.redefine("integer", lambda _, value: type(value) is int)
+_Validator = validators.extend(Draft202012Validator, type_checker=_TYPES)  # type: ignore[no-untyped-call]
 
 
-def checked_table(processors: Mapping[str, Any], families: Mapping[str, Any]) -> Table:
-    """The table of processors.toml and families.toml.
-
-    Raises:
-        TargetError: For the first fault in it.
-    """
-    for name, entry in processors.items():
-        _check_entry(name, entry)
-    for name, rule in families["current"].items():
-        _check_family(name, rule)
-    if "all" not in families["current"]:
-        raise fault("all", "this family is missing; put `all = {}` under [current]")
-    table = Table(processors, families)
-    _check_relations(table.processors, {**table.families, **table.retired_families})
-    return table
+def _key(*path: object) -> str:
+    steps = (f"[{step}]" if isinstance(step, int) else f".{step}" for step in path)
+    return "".join(steps).removeprefix(".")
 
 
-def _check_entry(name: str, entry: object) -> None:
-    """Checks the keys of one processor, before anything is inherited."""
-    if not (isinstance(entry, dict) and NAME.fullmatch(name) and name == name.lower()):
-        raise fault(name, "an entry is a section with a lower-case name, such as [gfx1100]")
-    for key, value in entry.items():
-        if key not in KEYS:
-            raise fault(name, f"unknown key `{key}`; docs/adding-a-gpu.md lists the keys")
-        if not fits(value, KEYS[key]):
-            raise fault(name, f"`{key}` is {value!r}, and must be {describe(KEYS[key])}")
-    if len({"no_fold_reason", "no_fold_source"} & entry.keys()) == 1:
-        raise fault(name, "`no_fold_reason` and `no_fold_source` go together; add the other")
-    if "fold_hazard" in entry and ("no_fold_reason" in entry or "generic" not in entry):
-        raise fault(name, "only a GPU that folds has a `fold_hazard`; remove it")
-    if entry.get("wave_sizes", [32]) not in ([32], [64], [32, 64]):
-        raise fault(name, "`wave_sizes` must be [32], [64] or [32, 64]")
+def _explain(error: ValidationError) -> str:
+    schema: Any = error.schema
+    found: Any = error.instance
+    if error.validator == "additionalProperties":
+        unknown = next(key for key in found if key not in schema["properties"])
+        known = ", ".join(schema["properties"])
+        return f"unknown key `{_key(*error.path, unknown)}`; there are {known}"
+    if error.validator == "required":
+        missing = next(key for key in schema["required"] if key not in found)
+        wanted = schema["properties"][missing]["description"]
+        return f"`{_key(*error.path, missing)}` is missing; add it, as {wanted}"
+    if "propertyNames" in error.schema_path:
+        return f"in `{_key(*error.path, found)}`, the name must be {schema['description']}"
+    return f"`{_key(*error.path)}` is {found!r}, and must be {schema['description']}"
 
 
-def _check_family(name: str, rule: object) -> None:
-    if not (
-        NAME.fullmatch(name)
-        and isinstance(rule, dict)
-        and all(key in ("pattern", "kind") and isinstance(rule[key], str) for key in rule)
-    ):
-        raise fault(name, 'a family looks like gfx110X-dgpu = {pattern = "gfx110?", kind = "dgpu"}')
-
-
-def _check_relations(
-    processors: Mapping[str, Processor], families: Mapping[str, Sequence[str]]
-) -> None:
-    """Checks what entries say of each other."""
-    owners: dict[str, str] = {}
-
-    def claim(owner: str, what: str) -> None:
-        if what in owners:
-            raise fault(owner, f"{what} already belongs to {owners[what]}")
-        owners[what] = owner
-
-    for p in processors.values():
-        for name in (p.name, *p.aliases):
-            claim(p.name, f"the name {name.lower()}")
-        claim(p.name, f"elf_mach {p.elf_mach:#x}")
-        for subarch in filter(None, (p.subarch, *p.subarch_aliases)):
-            claim(p.name, f"subarch {subarch}")
-        if p.replaced_by and p.replaced_by not in processors:
-            raise fault(p.name, f"its `replaced_by`, {p.replaced_by}, is not in the table")
-        if p.generic:
-            _check_member(p, processors[p.generic])
-        if p.twin_of:
-            _check_twin(p, processors)
-
-    for name, members in families.items():
-        claim(name, f"the name {name.lower()}")
-        if not members:
-            raise fault(name, "no current GPU fits this family")
-        if unknown := [member for member in members if member not in processors]:
-            raise fault(name, f"unknown member {', '.join(unknown)}")
-
-
-def _check_member(member: Processor, generic: Processor) -> None:
-    if member.is_generic or not generic.is_generic:
-        raise fault(member.name, f"only a GPU has a `generic`, and {generic.name} must be one")
-    lacking = sorted(generic.capabilities - member.capabilities)
-    lacking += [name for name in generic.settings if name not in member.settings]
-    if lacking:
-        raise fault(
-            member.name, f"its generic {generic.name} has {', '.join(lacking)}; it does not"
-        )
-
-
-def _check_twin(twin: Processor, processors: Mapping[str, Processor]) -> None:
-    order = list(processors)
-    if twin.twin_of not in order[: order.index(twin.name)] or processors[twin.twin_of].twin_of:
-        raise fault(twin.name, f"`twin_of` is {twin.twin_of}, and must be the first GPU of the set")
-    first = processors[twin.twin_of]
-    if twin.is_generic or first.is_generic or len(twin.name) != len(first.name):
-        raise fault(twin.name, "twins are GPUs whose names have the same length")
-    keys = (k for k in Processor._fields if k in _TWIN_KEYS or k.startswith(_TWIN_PREFIXES))
-    if differing := [key for key in keys if getattr(twin, key) != getattr(first, key)]:
-        raise fault(twin.name, f"it is no twin of {first.name}: see {', '.join(differing)}")
+def check_form(file: str, data: Any) -> None:
+    """Raises `TargetError` for the first place where a file's data does not fit its schema."""
+    if error := next(_Validator(SCHEMAS[file]).iter_errors(data), None):
+        raise TargetError(f"{file}: {_explain(error)}")
