@@ -28,7 +28,7 @@ jobs:
     steps:
       - run: apt-get update && apt-get install --yes g++ git npm python3-venv
       - run: npm install --global @bazel/bazelisk
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
       - run: bazel test //...
@@ -48,7 +48,7 @@ jobs:
     timeout-minutes: 90
     steps:
       - run: apt-get update && apt-get install --yes g++ git npm python3-venv
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           fetch-depth: 0
           persist-credentials: false
