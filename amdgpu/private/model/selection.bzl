@@ -3,7 +3,7 @@
 Functions return a value and an error, one of them None.
 """
 
-load("@amdgpu_machine//:gpus.bzl", "GPUS", "TOPOLOGY")
+load("@amdgpu_machine//:gpus.bzl", "GPUS", "TOPOLOGY", "UNNAMED_NODES")
 load(":diagnose.bzl", "diagnose", "quote", "suggest")
 load(":table.bzl", "TABLE")
 load(":target_id.bzl", "SETTINGS", "target_id")
@@ -102,6 +102,8 @@ def is_none(texts):
 
 def _native():
     """Returns this machine's GPUs, and an error."""
+    if UNNAMED_NODES:
+        return None, "'native' is this machine's GPUs, and node %s of %s does not say which it is; name the GPUs to build for, such as gfx942" % (UNNAMED_NODES[0], TOPOLOGY)
     if not GPUS:
         return None, "'native' is this machine's GPUs, and %s lists no GPU; name the GPUs to build for, such as gfx942" % TOPOLOGY
     unknown = [gpu for gpu in GPUS if gpu not in TABLE.processors]
@@ -134,6 +136,10 @@ def parse_selection(texts):
     if _NONE in selectors and len(selectors) > 1:
         return None, "'none' selects nothing, so it stands alone; drop it, or the other names"
     return selectors.keys(), None
+
+def named_gpus(selectors):
+    """Returns `selected_gpus` without those that only `all` gives, which names no GPU."""
+    return selected_gpus([selector for selector in selectors if target_id.split(selector)[0] != "all"])
 
 def selected_gpus(selectors):
     """Expands families and generics. A generic without members stands for itself.

@@ -43,6 +43,8 @@ class Machine:
     gpus: list[Gpu] = field(default_factory=list)
     messages: list[str] = field(default_factory=list)
     """With no GPU, these give the cause."""
+    unnamed_nodes: list[str] = field(default_factory=list)
+    """Those of a topology that may hold a GPU, and do not say which."""
 
 
 def gpu_id(word: str) -> str | None:

@@ -74,8 +74,10 @@ def read_topology(
             machine.gpus.append(gpu)
         elif properties.get("simd_count"):
             machine.messages.append(f"node {node.name} has no gfx_target_version; use rocminfo")
+            machine.unnamed_nodes.append(node.name)
         elif not properties:
             machine.messages.append(f"node {node.name} has empty properties; copy the files again")
+            machine.unnamed_nodes.append(node.name)
         usable += 1
     if not machine.gpus:
         machine.messages.append(f"no GPU: no node of {folder} names one")

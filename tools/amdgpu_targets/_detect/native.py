@@ -16,11 +16,17 @@ def _native_gpus() -> list[str]:
     # Only `native` pays for loading these.
     from pathlib import Path
 
+    from .gpu import Machine
     from .kfd import TOPOLOGY, read_topology
 
     folder = Path(os.environ.get(TOPOLOGY_VARIABLE) or TOPOLOGY)
-    gpus = read_topology(folder, {}).gpus if (folder / "nodes").is_dir() else []
-    if not gpus:
+    machine = read_topology(folder, {}) if (folder / "nodes").is_dir() else Machine()
+    if machine.unnamed_nodes:
+        raise TargetError(
+            f"'native' is this machine's GPUs, and node {machine.unnamed_nodes[0]} of {folder} "
+            "does not say which it is; name the GPUs to build for, such as gfx942"
+        )
+    if not (gpus := machine.gpus):
         raise TargetError(
             f"'native' is this machine's GPUs, and {folder} lists no GPU; "
             "name the GPUs to build for, such as gfx942"
