@@ -8,8 +8,9 @@ load("//amdgpu/private/actions:link.bzl", "code_object_info")
 load("//amdgpu/private/config:device_only.bzl", "hidden_attributes")
 load("//amdgpu/private/config:device_target.bzl", "device_target_info")
 load("//amdgpu/private/config:request.bzl", "as_list")
+load("//amdgpu/private/model:match.bzl", "why_uncovered")
 load("//amdgpu/private/model:prebuilt.bzl", "plan_prebuilt")
-load("//amdgpu/private/model:selection.bzl", "parse_code_object")
+load("//amdgpu/private/model:selection.bzl", "named_gpus", "parse_code_object")
 load("//amdgpu/private/toolchain:settings.bzl", "unless_off")
 load(":manifest.bzl", "manifest_providers")
 load(":publish.bzl", "publish")
@@ -38,6 +39,10 @@ def _import_manifest_impl(ctx):
         fail("no file of `code_objects` runs on %s; add one, or change `families`" % ",".join(plan.selectors))
     return manifest_providers(ctx, plan)
 
+def _lacking(plan):
+    """Returns the GPUs that the selection names, in a mode for which the import has no file."""
+    return [gpu for gpu in named_gpus(plan.selectors) if why_uncovered(gpu, plan.code_objects)]
+
 _import_manifest = rule(
     implementation = _import_manifest_impl,
     attrs = {
@@ -58,6 +63,10 @@ def _only_file(target):
 
 def _import_impl(ctx):
     plan = ctx.attr.manifest[PlanInfo].plan
+    lacking = [] if ctx.attr.partial else _lacking(plan)
+    if lacking:
+        fail("%s has no file for %s, which the selection names. Add one, select fewer GPUs, or set `partial = True` if host code never uses it there" %
+             (short_label(ctx.label), ", ".join(lacking)))
     files = {name: _only_file(target) for name, target in _by_target_id(ctx.attr.code_objects).items()}
     return publish(
         ctx,
@@ -74,12 +83,13 @@ _amdgpu_import = rule(
     attrs = {
         "code_objects": attr.label_keyed_string_dict(allow_files = True, mandatory = True),
         "manifest": attr.label(providers = [PlanInfo]),
+        "partial": attr.bool(),
         "_flags": attr.label(default = "//amdgpu/private:flags_for_imports"),
     },
     provides = [AmdgpuLibraryInfo],
 )
 
-def amdgpu_import(*, name, code_objects, families = None, **kwargs):
+def amdgpu_import(*, name, code_objects, families = None, partial = False, **kwargs):
     """Prebuilt code objects, usable wherever a device library is. It needs no compiler.
 
     ```starlark
@@ -97,6 +107,8 @@ def amdgpu_import(*, name, code_objects, families = None, **kwargs):
       name: The target's name.
       code_objects: (dictionary: label -> string) A dict from each file to its target ID.
       families: (list of strings) A selection that replaces `--@amdgpu_targets//:families`.
+      partial: (boolean) Whether it lacks some of the selected GPUs on purpose, because host code never uses it there.
+        Otherwise that is an error, unless the selection is `all`.
       **kwargs: Common attributes, such as `visibility`.
     """
     _import_manifest(
@@ -105,4 +117,4 @@ def amdgpu_import(*, name, code_objects, families = None, **kwargs):
         families = as_list(families),
         **(hidden_attributes(kwargs) | {key: kwargs.get(key) for key in ["tags", "target_compatible_with", "visibility"]})
     )
-    _amdgpu_import(name = name, code_objects = unless_off(code_objects, {}), manifest = name + ".manifest", **kwargs)
+    _amdgpu_import(name = name, code_objects = unless_off(code_objects, {}), manifest = name + ".manifest", partial = partial, **kwargs)
