@@ -15,6 +15,7 @@ from pathlib import Path
 
 import amd_llvm
 import buildbox
+import cross_gcc
 import debian
 import debian_llvm
 import pins
@@ -123,6 +124,10 @@ class Cache:
 
         return self.folder("buildbox", _text_of("buildbox.py"), fill) / "usr/bin"
 
+    def cross_gcc(self, mirror: str) -> Path:
+        key = _text_of("cross_gcc.py", "debian.py")
+        return self.folder("cross-gcc", key, lambda path: cross_gcc.install(mirror, path))
+
     def bazelisk(self) -> Path:
         def fill(path: Path) -> None:
             run("npm", "install", "--silent", "--prefix", path, pins.BAZELISK)
@@ -159,6 +164,7 @@ def _write_bazelrc(folder: Path) -> None:
 def _ci_tools(cache: Cache, mirror: str, llvm: Path) -> dict[str, Path]:
     tools = {name: cache.debian_llvm(mirror, name, llvm) for name in debian_llvm.TOOLS}
     tools |= {name: cache.amd_llvm(name, llvm) for name in amd_llvm.WHEELS}
+    tools["aarch64-gcc"] = cache.cross_gcc(mirror)
     return tools | {"buildbox": cache.buildbox(mirror, llvm), "bazelisk": cache.bazelisk()}
 
 

@@ -36,6 +36,7 @@ EXTRA_TOOLS = {
         "bazel-9": ("bazel=9.0.0", "bin/bazel-real"),
         "buildifier": (_LINTERS, "bin/buildifier"),
         "ccache": ("ccache=4", "bin/ccache"),
+        "clang-18": ("clang-18=18.1.8 libcxx=18.1.8 libcxx-devel=18.1.8", "bin/clang-18"),
         "python-3.9": ("python=3.9", "bin/python3.9"),
         "shellcheck": (_LINTERS, "bin/shellcheck"),
     },
