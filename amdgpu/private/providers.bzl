@@ -16,14 +16,16 @@ BundleInfo = provider(
     fields = {"file": "The bundle.", "library": "The `AmdgpuLibraryInfo` of what it holds."},
 )
 
-CcOptionsInfo = provider(
-    doc = "What the `cc` toolchain adds to the compiles of one HIP target.",
+CcLibraryInfo = provider(
+    doc = "What the `cc_library` behind a HIP target would do.",
     fields = {
-        "host": "The options of the host half: those before the macros, those before `copts`, and those after.",
-        "device": "The same for the device half.",
-        "files": "depset of the files that they need.",
-        "is_clang": "Whether that toolchain's compiler is a clang.",
-        "is_local": "Whether they name headers of this machine.",
+        "commands": "A list of structs of `words` and `env`, and of the short paths of the HIP `sources` that get them.",
+        "usual": "Which of those a source gets if no --per_file_copt names it.",
+        "hip_objects": "A dict whose keys are its object files for those sources. They are never built.",
+        "is_counted": "Whether `bazel coverage` counts its lines.",
+        "notes": "The notes for gcov of its other sources.",
+        "deps": "Its `deps` and `implementation_deps`.",
+        "bin_dir": "The folder of its generated files.",
     },
 )
 
@@ -35,6 +37,7 @@ CodeObjectInfo = provider(
         "units": "depset of `UnitInfo`.",
         "link": "`LinkInfo`, unless one compile made it.",
         "generated": "The folder of the object files that the link's LTO wrote.",
+        "selects": "As in `DeviceCodeInfo`.",
         "problem": "A mistake in the BUILD file, which fails analysis.",
         "missing": "What the toolchain lacks, which fails only a build.",
     },
@@ -50,11 +53,13 @@ CommandInfo = provider(
         "target": "`DeviceTargetInfo`, or None for the host.",
         "clang": "The file.",
         "leading": "The options before those of `headers`.",
-        "headers": "The headers, defines and include folders. See `merged_headers`.",
+        "headers": "For a device library, its headers, defines and include folders. See `merged_headers`.",
+        "search": "For a HIP target, its defines and include folders, as options.",
         "trailing": "The options after them.",
+        "env": "For a HIP target, the items of the environment that `cc_library` would set. Otherwise None.",
         "trusted": "The options that come from toolchains, whose headers need not be declared.",
         "libraries": "A struct of the `options` that link ROCm's device libraries, and a depset of their `files`.",
-        "inputs": "depset of what else the toolchains' options name.",
+        "inputs": "depset of what else it reads, besides its source.",
         "owner": "The label which, with a HIP source's path, tells that source from all others.",
         "is_local": "Whether it reads headers of this machine.",
     },
@@ -67,14 +72,13 @@ CompilerInfo = provider(
 
 ConditionsInfo = provider(
     doc = "What holds in this configuration, for `select()`.",
-    fields = {"keys": "A dict whose keys hold."},
+    fields = {"keys": "A dict whose keys hold.", "refusal": "If given, why no target may ask here."},
 )
 
 DeviceBuildInfo = provider(
-    doc = "What all device code in one configuration is built with.",
+    doc = "What all device code for one code object is built with. A HIP target's has no fields for a device library's link.",
     fields = {
         "target": "`DeviceTargetInfo`.",
-        "bin_dir": "The folder of this configuration's generated files.",
         "mode": "The compilation mode.",
         "language_options": "A dict from each language to the options that its compiles start with.",
         "isa_library": "The device library that names the processor, or None if the toolchain has none.",
@@ -82,7 +86,7 @@ DeviceBuildInfo = provider(
         "link_libraries": "The device libraries of a device library's link.",
         "settings_module": "A tuple of the bitcode that gives such a link its xnack and sramecc, if the linker needs that.",
         "link_inputs": "depset of those, and of what else every such link reads.",
-        "lld": "A script named `lld`, in a folder where clang's driver can be told to look.",
+        "lld": "For a HIP target, a script named `lld`, in a folder where clang's driver can be told to look.",
     },
 )
 
@@ -95,6 +99,7 @@ DeviceCodeInfo = provider(
         "missing": "depset of messages on what the toolchain lacks",
         "objects": "depset of bitcode and object files",
         "problems": "depset of messages, which the library reports once for all code objects",
+        "selects": "depset of pairs of a library and a GPU for which its select() has a branch of its own",
         "units": "depset of `UnitInfo`",
     },
 )
@@ -112,37 +117,65 @@ FlagsInfo = provider(
         "copts": "`--//:copt`, as a tuple.",
         "cxxopts": "`--//:cxxopt`, as a tuple.",
         "linkopts": "`--//:linkopt`.",
+        "skip_copts": "`--//:skip_copt`.",
+        "verify": "`--//:verify`.",
         "scripts": "A dict from name to each file of `//amdgpu/private/templates:scripts`.",
         "tool": "`BuildToolInfo`, or None for a rule that runs no Python.",
     },
 )
 
-HipDeviceInfo = provider(
-    doc = "The device half of a HIP target, for one GPU.",
+HalfInfo = provider(
+    doc = "What a HIP target compiles for the host, or for some GPUs.",
     fields = {
-        "build": "`DeviceBuildInfo`.",
-        "command": "`CommandInfo`, or None if the toolchain cannot compile HIP.",
-        "sources": "A dict from each source's short path to its file in this configuration.",
-        "code": "With `rdc`, the `HipLibraryInfo` of its bitcode.",
-        "graph": "With `rdc`, the `HipGraphInfo` of that and of its deps.",
-        "problem": "A mistake in the BUILD file, or None.",
-        "cc_info": "What dependents get in this configuration.",
+        "batches": "A list of structs of `options`, as `options_of_halves` gives them, and the `sources` that get them.",
+        "bitcode": "Its prebuilt bitcode.",
+        "headers": "Its own headers.",
+        "inputs": "depset of the headers and other files that each compile may read.",
+        "owner": "As in `CommandInfo`.",
+        "rdc": "Whether a device link follows.",
     },
 )
 
-_HIP_FIELDS = {
-    "units": "In a GPU's configuration, the `UnitInfo` of each source with `rdc`.",
-    "bitcode": "In a GPU's configuration, the outputs of those, and prebuilt bitcode.",
-    "problems": "In a GPU's configuration, why libraries with `rdc` cannot be linked for it.",
-    "host_objects": "Pairs of the name of a source with `rdc` and its host half.",
-    "host_halves": "The host half of each source.",
-    "links": "The name of each device link.",
-    "modules": "Structs of `label`, `bundle`, `files`, `skipped`, `sources` and `optional_kernels`; see `shipped_code`.",
-}
+HipAttributesInfo = provider(
+    doc = "A HIP target's own attributes, as they are for the host or for one GPU.",
+    fields = {
+        "srcs": "A tuple of files.",
+        "copts": "A tuple of its `copts` and `cxxopts`, expanded.",
+        "local_defines": "A tuple of them, expanded.",
+        "inputs": "A tuple of the files of `additional_compiler_inputs`.",
+        "exported": "A struct of the attributes that dependents see.",
+        "deps": "The `CompilationContext` of each.",
+        "implementation_deps": "Likewise.",
+        "graph": "The `HipGraphInfo` of both, for a target that needs it.",
+        "key": "A value that is equal where all of these are.",
+    },
+)
 
-HipLibraryInfo = provider(doc = "One HIP target's own share of `HipGraphInfo`. Each field is an optional list.", fields = _HIP_FIELDS)
+HipBuildsInfo = provider(
+    doc = "What HIP targets are built with.",
+    fields = {"builds": "A dict from each pair of a target ID and a wave size to `DeviceBuildInfo`."},
+)
 
-HipGraphInfo = provider(doc = "The HIP code of a target and of all that it depends on. Each field is a depset.", fields = _HIP_FIELDS)
+HipGraphInfo = provider(
+    doc = "The HIP targets among a target and all that it depends on.",
+    fields = {"libraries": "depset of `HipLibraryInfo`, in which a library comes before its deps."},
+)
+
+HipLibraryInfo = provider(
+    doc = "A HIP target's own device code.",
+    fields = {
+        "label": "The target.",
+        "modules": "Structs of a `bundle`, and of its `files` by target ID.",
+        "skipped": "As in its plan.",
+        "partial": "Its attribute.",
+        "optional_kernels": "Its attribute, and with `rdc` that of its deps.",
+        "host_units": "The `UnitInfo` of its host halves.",
+        "gpus": "Structs of a GPU's `build` and `half`, which editors need.",
+        "context": "The `toolchain` and `flags` that turn those into commands.",
+        "rdc": "`RdcInfo`, or None.",
+        "link_stubs": "With `rdc`, the stub that holds its device link, if it has code.",
+    },
+)
 
 LinkInfo = provider(
     doc = "The part of a link that turns bitcode into machine code. It is a value, because a listing runs it again.",
@@ -164,8 +197,7 @@ ModuleInfo = provider(
     fields = {
         "stem": "Starts the names of its outputs.",
         "code_objects": "A list of `CodeObjectInfo`.",
-        "host_units": "The `UnitInfo` of each of its own host halves.",
-        "host_objects": "A dict from the name of each source in it, also of deps, to its host half.",
+        "host_units": "The `UnitInfo` of the host half of each source in it, also of deps.",
         "logs": "The files that hold the warnings of its compiles.",
     },
 )
@@ -173,6 +205,16 @@ ModuleInfo = provider(
 PlanInfo = provider(
     doc = "A plan. `:families` gives it too, so that libraries do not repeat its warning.",
     fields = ["plan"],
+)
+
+RdcInfo = provider(
+    doc = "What a HIP target with `rdc` gives the device links of its dependents.",
+    fields = {
+        "compiled": "A dict from a pair of a target ID and a wave size to a struct of `units` and prebuilt `bitcode`.",
+        "half": "The `HalfInfo` for any other GPU, or None if a select() may decide that.",
+        "needs": "The features that its attributes require.",
+        "replaces": "The labels of the deps whose links its own replaces.",
+    },
 )
 
 SwitchInfo = provider(
@@ -188,6 +230,7 @@ UnitInfo = provider(
         "output": "Bitcode, an object file or a code object.",
         "depfile": "Lists the files that it read. None if the language has no headers.",
         "log": "Holds its warnings. None if it prints them itself.",
-        "notes": "Clang's notes for gcov. Only a host half that `bazel coverage` counts has this field.",
+        "names": "What it needs of each GPU's code. Only a host half has this field.",
+        "notes": "Clang's notes for gcov, if `bazel coverage` counts it, or None. Likewise.",
     },
 )

@@ -10,6 +10,9 @@ struct dim3 {
   dim3(unsigned x) : x(x) {}
 };
 extern "C" int hipLaunchKernel(const void *, dim3, dim3, void **, unsigned long, void *);
+extern "C" int hipSetupArgument(const void *, unsigned long, unsigned long);
+extern "C" int hipLaunchByPtr(const void *);
+extern "C" int hipConfigureCall(dim3, dim3, unsigned long = 0, void * = nullptr);
 extern "C" int __hipPushCallConfiguration(dim3, dim3, unsigned long = 0, void * = nullptr);
 template <class T, int, int>
 struct __attribute__((device_builtin_texture_type)) texture {
@@ -40,7 +43,25 @@ static __global__ void größe() {}
 template <class F> __global__ void apply(F f) { f(); }
 template <int N> __global__ void tile() {}
 
+struct Empty {};
+struct Padded { char c; alignas(16) int i; };
+struct __attribute__((packed)) Packed { char c; double d; short s[3]; };
+typedef float Three __attribute__((ext_vector_type(3)));
+struct Nested { Padded padded[2]; Packed packed; Three three; };
+#if defined(__HIP_DEVICE_COMPILE__) && defined(BROKEN)
+struct Lanes { int lane[32]; };
+#else
+struct Lanes { int lane[64]; };
+#endif
+extern "C" __global__ void takes(bool, Empty, Padded, Packed, Nested, const Padded &, Lanes) {}
+#ifdef COPIED
+struct Copied { int i[3]; __host__ __device__ Copied(const Copied &) {} };
+extern "C" __global__ void copies(Copied, char) {}
+#endif
+
 #if !defined(__HIP_DEVICE_COMPILE__) || !defined(BROKEN)
+__constant__ int in_data;
+const void *pointers[] = {&in_data};
 __device__ int forgotten;
 __managed__ int forgotten_managed;
 void launch_more() {

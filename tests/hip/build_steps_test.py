@@ -5,8 +5,11 @@ import subprocess
 import pytest
 
 from amdgpu_targets import TargetError
+from amdgpu_targets._build.compiling.diagnostics import merged
+from amdgpu_targets._build.compiling.relocatable import with_static_names
 from amdgpu_targets._build.linking import stub
-from amdgpu_targets._build.requests import Listing, Stub, decode
+from amdgpu_targets._build.requests import HostObject, Listing, Stub, decode
+from amdgpu_targets._formats.registered import HostNames
 from tests.support import run, tool
 
 
@@ -19,7 +22,9 @@ def request_for(tmp_path):
         with open(bundle, "wb") as file:
             file.truncate(size)
         assembler, output = [tool("clang-22"), "--no-default-config"], str(tmp_path / "stub.o")
-        return Stub("//k", assembler, str(bundle), {"k": str(host)}, [], [], {}, [], output)
+        HostNames({}, [], [], []).write(names := str(tmp_path / "names"))
+        hosts = [HostObject("k", str(host), names)]
+        return Stub("//k", assembler, str(bundle), hosts, [], [], None, [], {}, [], output)
 
     return make
 
@@ -34,7 +39,7 @@ def test_the_linker_names_the_cause_when_many_bundles_pass_2_gib(request_for, tm
     request = request_for(1)
     stub.run(request)
     link = ["gcc", f"-fuse-ld={linker}", "-Wl,--gc-sections", "-o", tmp_path / "program"]
-    link += [request.host_objects["k"], request.output]
+    link += [request.host_objects[0].file, request.output]
     run(*link)
     # This moves the data as far away as those bundles would.
     done = subprocess.run([*link, "-Wl,-Tbss=0x90000000"], capture_output=True, text=True)
@@ -45,3 +50,21 @@ def test_the_linker_names_the_cause_when_many_bundles_pass_2_gib(request_for, tm
 def test_a_request_must_have_exactly_its_keys(value):
     with pytest.raises((TypeError, KeyError)):
         decode(Listing, value)
+
+
+def test_many_remarks_are_kept_in_their_order():
+    """This many took seconds while the cost grew with their square."""
+    log = b"".join(b"k.hip:%d:1: remark: inlined\n" % line for line in range(100_000))
+    assert merged([log, log]) == log
+
+
+def test_many_static_variables_get_their_suffixes_and_no_string_does():
+    def module(suffix, declares):
+        lines = [b""]
+        for n in range(20_000):
+            lines += [b"@v%d.static.ab = global i32 0" % n]
+            lines += [b"@v%d = external global i32" % n] * declares
+            lines += [b'  call void @f(ptr %s, metadata !"@v%d")' % (suffix % n, n)]
+        return b"\n".join(lines)
+
+    assert with_static_names(module(b"@v%d", True)) == module(b'@"v%d.static.ab"', False)

@@ -23,7 +23,12 @@ __global__ void gemm(int* out) {
 }
 }  // namespace blas
 
-// The host's wave size is 64.
+// Only a GPU's half has this macro.
+#ifdef __GFX11__
+#define LANES 32
+#else
+#define LANES 64
+#endif
 template <int Lanes>
 __global__ void reduce(int* out) {
   *out = Lanes;
@@ -38,7 +43,7 @@ __global__ void everywhere(int* out) { *out = 1; }
 void launch(int* out) {
   put(out, 7);
   blas::gemm<TILE><<<1, 1>>>(out);
-  reduce<__AMDGCN_WAVEFRONT_SIZE><<<1, 1>>>(out);
+  reduce<LANES><<<1, 1>>>(out);
   everywhere<<<1, 1>>>(out);
 #ifndef __HIP_DEVICE_COMPILE__
   (void)hipMemcpyToSymbol(scale, out, sizeof *out);

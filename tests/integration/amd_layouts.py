@@ -136,7 +136,7 @@ load("@amdgpu_targets//amdgpu:hip.bzl", "hip_binary", "hip_test")
 
 DEPS = ["@amdgpu_targets//amdgpu/hip:rocblas"]
 hip_binary(name = "app", srcs = ["whole.hip"], deps = DEPS)
-hip_test(name = "pch_test", srcs = ["whole.hip"], deps = DEPS, pch = "pch.h", compress = True)
+hip_test(name = "small_test", srcs = ["whole.hip"], deps = DEPS, compress = True)
 hip_test(name = "rdc_test", srcs = ["main.hip", "twice.hip"], deps = DEPS, rdc = True)
 amdgpu_load_test(name = "app_loads", library = ":app", gpus = ["gfx1100"])
 amdgpu_load_test(name = "rdc_loads", library = ":rdc_test", gpus = ["gfx1100"], testonly = True)
@@ -147,7 +147,6 @@ amdgpu_load_test(name = "kernels_load", library = "//:kernels", gpus = ["gfx1100
 def write_programs(ws):
     """The package //app: a program with and without `rdc`, and load tests."""
     ws.write("app/BUILD.bazel", BUILD)
-    ws.write("app/pch.h", "#include <hip/hip_runtime.h>\n")
     ws.write("app/main.hip", PROGRAM)
     ws.write("app/twice.hip", TWICE)
     ws.write("app/whole.hip", TWICE + PROGRAM)

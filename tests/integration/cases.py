@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from collections import defaultdict
 from typing import NamedTuple
 
 from tests.integration.workspace import LOAD, ROOT
@@ -17,6 +18,26 @@ _GROUPS = itertools.count()
 
 def _call(rule, attrs):
     return f"{rule}({', '.join(f'{key} = {value!r}' for key, value in attrs.items())})"
+
+
+class Select(NamedTuple):
+    """A `select()` on `//amdgpu/compiling`."""
+
+    branches: dict
+    default: list
+
+    def __repr__(self):
+        keys = {f"@amdgpu_targets//amdgpu/compiling:{k}": v for k, v in self.branches.items()}
+        return f"select({keys | {'//conditions:default': self.default}})"
+
+
+def by_package(printed, pattern):
+    """Sorts Bazel's messages by the first group of a pattern's first match in each."""
+    found = defaultdict(str)
+    for message in re.split(r"(?m)^(?=(?:ERROR|INFO|WARNING|DEBUG): )", printed):
+        if (place := re.search(pattern, message)) and not message.startswith("INFO: Analyzed"):
+            found[place[1]] += message
+    return found
 
 
 class Case(NamedTuple):
@@ -68,11 +89,7 @@ class Results:
         targets = [f"//{group}/{name}:k" for name in cases]
         out = ws.bazel("build", "--keep_going", "--show_result=0", *flags, *targets, status=None)
         self.folder = (ws.path / "bazel-bin" / group).resolve()
-        self.printed = dict.fromkeys(cases, "")
-        for message in re.split(r"(?m)^(?=(?:ERROR|INFO|WARNING|DEBUG): )", out):
-            found = re.search(rf"\b{group}/(\w+)", message)
-            if found and not message.startswith("INFO: Analyzed"):
-                self.printed[found[1]] += message
+        self.printed = by_package(out, rf"\b{group}/(\w+)")
         assert re.search(r"INFO: \d+ process", out), out
 
     def check(self, name):

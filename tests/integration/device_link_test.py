@@ -36,7 +36,7 @@ SOURCES = {
 BUILD = f"""
 load("@amdgpu_targets//amdgpu:defs.bzl", "amdgpu_load_test")
 load("@amdgpu_targets//amdgpu:hip.bzl", "hip_binary", "hip_library")
-load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_import", "cc_library")
+load("@rules_cc//cc:defs.bzl", "cc_binary", "cc_import", "cc_library", "cc_shared_library")
 
 hip_library(name = "lib", srcs = ["lib.hip"], rdc = True)
 hip_library(name = "custom", srcs = ["custom.hip"], deps = [":lib"], rdc = True)
@@ -48,6 +48,7 @@ cc_library(name = "between", deps = [":custom"])
         linkstatic = name.endswith("static"))
     for name in {LINKS}
 ]
+cc_shared_library(name = "shared", deps = [":lib", ":custom"])
 hip_library(name = "for_mi300", deps = [":lib"], rdc = True, families = ["gfx942"])
 cc_binary(name = "mi300", srcs = ["main.cc"], deps = [":for_mi300"])
 hip_library(name = "side", srcs = ["side.hip"], deps = [":lib"], rdc = True)
@@ -88,7 +89,7 @@ def held(built, program):
     return (built[0].path / "bazel-bin/rdc" / program).read_bytes()
 
 
-@pytest.mark.parametrize("program", [*LINKS, "diamond"])
+@pytest.mark.parametrize("program", [*LINKS, "diamond", "libshared.so"])
 def test_the_program_holds_only_the_override(built, program):
     data = held(built, program)
     assert data.count(b"amdhsa.kernels") == 1

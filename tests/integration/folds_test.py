@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.integration.cases import KERNEL, Results, fails, silent, sources, warns
+from tests.integration.cases import GLOBAL, KERNEL, Results, Select, fails, silent, sources, warns
 
 CHECKS = "--@amdgpu_targets//:checks="
 GFX11 = {"families": ["gfx1100,gfx1102"]}
@@ -21,6 +21,14 @@ def opencl(body):
     return f"kernel void k(global int* p) {{ int i = get_global_id(0); {body} }}"
 
 
+def by_fp8(own, other=""):
+    return by_name(own, other, test="__has_builtin(__builtin_amdgcn_cvt_f32_fp8)")
+
+
+MI300, MI300_EXACT = {"families": ["gfx942"]}, 'exact = ["gfx942"]'
+WIDEN = f"{KERNEL} k(float* p) {{ *p = __builtin_amdgcn_cvt_f32_fp8(*p, 0); }}"
+CONSTANT = "__attribute__((address_space(4)))"
+BY_GPU = {"local_defines": Select({"gfx1100": ["V=1"]}, ["V=2"])}
 DIFFERS = by_name(store(1), store(2))
 EMPTIED = by_name(store(1), f"{KERNEL} k(int* p) {{}}")
 CASES = {
@@ -29,12 +37,12 @@ CASES = {
         sources("arch_macro.hip"),
         families=["gfx942,gfx950"],
     ),
-    "atomics": warns(
+    "atomics": fails(
         ("max64, smid", "unsafeAtomicMax", 'exact = ["gfx942"]'),
         sources("atomics.hip"),
         families=["gfx942"],
     ),
-    "fp8": warns(
+    "fp8": fails(
         ("the kernel to8", 'exact = ["gfx1200", "gfx1201"]'),
         sources("to8.hip"),
         families=["gfx120X-all"],
@@ -95,6 +103,70 @@ CASES = {
         by_name("static inline int f(void) { return 1; }\n" + store(1), store(1)), **GFX11
     ),
     "same_result": silent(by_name(store("*p + *p"), store("*p * 2")), **GFX11),
+    "feature_costs_a_kernel": fails(("loses the kernel k", MI300_EXACT), by_fp8(WIDEN), **MI300),
+    "feature_empties_a_kernel": fails(
+        "leaves the kernel k empty", by_fp8(WIDEN, f"{KERNEL} k(float* p) {{}}"), **MI300
+    ),
+    "feature_changes_arguments": fails(
+        "has other arguments", by_fp8(WIDEN, f"{KERNEL} k(float* p, int n) {{ *p = n; }}"), **MI300
+    ),
+    "feature_picks_a_fall_back": silent(
+        by_fp8(WIDEN, f"{KERNEL} k(float* p) {{ *p = 2; }}"), **MI300
+    ),
+    "setting_macro": fails(
+        'exact = ["gfx900"]',
+        by_name(store(1), store(2), test="__amdgcn_feature_xnack__"),
+        families=["gfx900:xnack+"],
+    ),
+    "pasted_from_other_parts": fails(
+        EXACT,
+        {
+            "k.c": "#define J(a, b) a##b\n"
+            + by_name(store(1), store(2), test="J(__g, fx1100__)")["k.c"]
+        },
+        **GFX11,
+    ),
+    "by_an_option_for_one_gpu": fails(
+        EXACT,
+        by_name(
+            f"{GLOBAL} k(int* p) {{ *p = 1; }}", f"{GLOBAL} k(int* p) {{ *p = 2; }}", "k.hip", "X"
+        ),
+        copts=["-Xarch_gfx1100", "-DX"],
+        **GFX11,
+    ),
+    "by_a_file_of_options": fails(
+        EXACT,
+        by_name(store(1), store(2), test="X") | {"options": "-DX=__gfx1100__"},
+        hdrs=["options"],
+        copts=["@$(location options)"],
+        **GFX11,
+    ),
+    "by_the_isa_version": fails(
+        "reads the generic's ISA version",
+        {"k.c": f"extern const {CONSTANT} int __oclc_ISA_version;\n{store('__oclc_ISA_version')}"},
+        **GFX11,
+    ),
+    "by_the_assembler": fails(
+        "reads the generic's ISA version",
+        {"k.c": store(1), "f.s": "s_nop .amdgcn.gfx_generation_stepping"},
+        **GFX11,
+    ),
+    "by_select": fails(
+        ("a select() of", "has a branch for gfx1100", EXACT), {"k.c": store("V")}, **GFX11, **BY_GPU
+    ),
+    "by_select_in_a_dep": fails(
+        (":dep has a branch for gfx1100", EXACT),
+        {"k.c": store(1), "f.c": "int v = V;"},
+        dep={"srcs": ["f.c"]} | BY_GPU,
+        **GFX11,
+    ),
+    "by_select_exact": silent({"k.c": store("V")}, exact=["gfx1100"], **GFX11, **BY_GPU),
+    "by_select_for_others": silent({"k.c": store("V")}, families=["gfx1102"], **BY_GPU),
+    "by_select_with_the_generic": silent(
+        {"k.c": store("V")},
+        local_defines=Select({"gfx1100": ["V=1"], "gfx11-generic": ["V=1"]}, ["V=2"]),
+        **GFX11,
+    ),
     "same_string_prefix": silent({"k.c": store("__amdgcn_processor__[3]")}, **GFX11),
 }
 

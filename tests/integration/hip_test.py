@@ -41,7 +41,7 @@ def test_only_what_changed_is_compiled(ws):
     ws.write("two/a.cc", "// A comment.\nint host() { return 1; }\n" + KERNEL % "edited" + assembly)
     assert compiled("gfx1100") == parsed
     added = [(step, source) for step in ("HipBackEnd", "HipFrontEnd") for source in "ab"]
-    assert compiled("gfx1100,gfx90a") == added
+    assert compiled("gfx1100,gfx1200") == added
 
 
 def test_an_old_rocm_and_build_wide_options_apply(ws):
@@ -64,7 +64,7 @@ hip_library(name = "header", srcs = ["k.hip", "made.h"], copts = ["-include", "$
 hip_library(name = "by_arch", srcs = ["k.hip"], copts = ["-Xarch_gfx1100", "-ffp-contract=off"])
 hip_library(name = "by_file", srcs = ["k.hip"], copts = ["@share/options"],
     additional_compiler_inputs = ["options"])
-hip_library(name = "by_path", srcs = ["path.hip"], local_defines = select({
+hip_library(name = "by_select", srcs = ["k.hip"], local_defines = select({
     "@amdgpu_targets//amdgpu/compiling:device": ["FOLDER=$(BINDIR)"],
     "//conditions:default": ["FOLDER=host"],
 }))
@@ -75,9 +75,7 @@ def test_gpus_share_unless_something_that_the_text_does_not_show_may_differ(ws):
     ws.write("share/BUILD.bazel", LOAD + SHARING)
     ws.write("share/k.hip", KERNEL % "k")
     ws.write("share/options", "-Xarch_gfx1100 -ffp-contract=off")
-    path = "#define TEXT(x) #x\n#define OF(x) TEXT(x)\nconst char* for_incbin = OF(FOLDER);\n"
-    ws.write("share/path.hip", path)
-    compiles = {"header": 1, "by_arch": 2, "by_file": 2, "by_path": 2}
+    compiles = {"header": 1, "by_arch": 2, "by_file": 2, "by_select": 1}
     ws.bazel("build", *(f"//share:{n}.manifest" for n in compiles), families("gfx1100,gfx1101"))
     for name, count in compiles.items():
         (work,) = ws.json(f"share/{name}.manifest.json")["work"].values()
@@ -89,25 +87,6 @@ def test_both_halves_see_the_options_that_decide_what_types_are(ws):
     ws.write("both/k.hip", "#if !defined(__AVX2__) || !defined(OLD)\n#error lost\n#endif\n")
     out = ws.bazel("build", "//both", families("gfx1100"), "--copt=-mavx2", "--copt=-DOLD=c++14")
     assert "libboth.a" in out
-
-
-def test_a_precompiled_header_is_not_used_once_a_header_of_the_machine_changes(ws, tmp_path):
-    def build(value):
-        # The size stays the same, which is all that clang compares.
-        (tmp_path / "cmath").write_text(f"#include_next <cmath>\n#define SITE {value}\n")
-        ws.write("pch/a.cc", KERNEL.replace("= 1", "= SITE") % "a" + f"int site = SITE; // {value}")
-        groups = "--output_groups=+manifest"
-        ws.bazel("build", "//pch", groups, families("gfx1100"), f"--copt=-isystem{tmp_path}")
-        for name in ("a.cc.gfx1100.hsaco", "a.cc.o"):
-            built = (ws.path / "bazel-bin/pch/_objs/pch/pch" / name).read_bytes()
-            assert value.to_bytes(4, "little") in built
-        return ws.json("pch/pch.manifest.json")["work"]["pch/a.cc"]["precompiled"]
-
-    ws.write("pch/BUILD.bazel", LOAD + 'hip_library(name = "pch", srcs = glob(["*.cc"]))')
-    for name in "bc":
-        ws.write(f"pch/{name}.cc", "")
-    assert build(0x7AAA01) == ["gfx1100"]
-    assert build(0x7AAA02) == []
 
 
 UNUSUAL = """
@@ -260,6 +239,7 @@ def test_clangd_checks_the_examples_clean(ws, llvm):
     }
     assert len(targets) == len(ours)
     assert (targets["grid.c"], targets["main.hip"]) == (["-mcpu=gfx942"], ["--offload-arch=gfx942"])
+    assert targets["saxpy.h"] == ["--offload-arch=gfx942"]
     assert targets["wave.cl"] == ["-mcpu=gfx90a"]  # its library's own `families` lack gfx942
     for entry in ours:
         run(llvm / "bin/clangd", f"--check={entry['file']}", "--check-locations=false", cwd="/")

@@ -100,7 +100,7 @@ def test_with_clang_the_notes_and_counts_are_in_its_own_format(ws, llvm):
     for end in ("gcno", "gcda"):
         c, hip = (
             next(data for name, data in files.items() if name.endswith(f"counted.{kind}.{end}"))
-            for kind in ("c", "hip")
+            for kind in ("pic", "hip")
         )
         assert hip[:8] == c[:8]
 
@@ -161,11 +161,11 @@ def test_what_is_skipped_of_gccs_options_means_nothing_to_clang(ws, llvm):
     names = set(re.findall(r"(?m)^  -f([\w-]*\w=?)", listed))
     options = {f"-f{name}1" for name in names if name.endswith("=")}
     options |= {f"-f{no}{name}" for name in names if "=" not in name for no in ("", "no-")}
-    copy_sources(ws, LOADS + 'hip_library(name = "k")')
-    host = "[info.host for key, info in providers(target).items() if 'CcOptionsInfo' in key]"
-    query = ["//host:k.cc_options", "--output=starlark", f"--starlark:expr={host}"]
-    kept = ws.bazel("cquery", *query, *[f"--copt={option}" for option in sorted(options)])
-    skipped = options - set(re.findall(r'"([^"]+)"', kept))
+    copy_sources(ws, LOADS + 'hip_library(name = "k", srcs = ["mixed.hip"])')
+    query = ["mnemonic(HipCompileHost, //host:k)", "--include_param_files", families("gfx1100")]
+    options = {each for each in options if not each.startswith(("-fnon-call-", "-fstack-check"))}
+    kept = ws.bazel("aquery", *query, *[f"--copt={option}" for option in sorted(options)])
+    skipped = {each for each in options if f'"{each}"' not in kept}
     assert 100 < len(skipped) < len(options) / 2
 
     def driver(*more):

@@ -1,6 +1,7 @@
-"""Each GPU's code object is, byte for byte, what plain clang's own command writes.
+"""`--//:verify` has compared each code object with plain clang's, and the expected work was shared.
 
-tests/hip/sharing_test.py shows that this command, of the policy `exact`, is the typed one.
+Without that second half, plain clang might only have been compared with itself.
+tests/integration/typed_oracle_test.py checks the command that both sides use here.
 """
 
 import json
@@ -11,35 +12,29 @@ import pytest
 CASES = sorted(Path("tests/oracle/cases").iterdir())
 pytestmark = pytest.mark.parametrize("case", CASES, ids=lambda path: path.name)
 
+# Whether some GPUs share a front end, whether some share a back end, and whether it took one stage.
+SHARED = {
+    "twins": (True, True, False),
+    "twins_in_one_stage": (True, True, True),
+    "front_end": (True, False, False),
+    "back_end": (False, True, False),
+    "apart": (False, False, False),
+    "nothing": (False, False, True),
+}
 
-def manifest(folder):
-    (path,) = folder.glob("*.manifest.json")
+
+def manifest(case):
+    (path,) = case.glob("*.manifest.json")
     return json.loads(path.read_text())
 
 
-def test_the_bytes_are_the_same(case):
-    shared, plain = (
-        {path.name: path.read_bytes() for path in (case / way).glob("*.hsaco")}
-        for way in ("shared", "plain")
-    )
-    planned = manifest(case / "plain")
-    assert len(plain) == len(planned["sources"]) * len(planned["code_objects"]) > 1
-    assert [name for name in plain if shared[name] != plain[name]] == []
+def test_each_code_object_was_compared(case):
+    planned = manifest(case)
+    compared = list(case.glob("*.hsaco.verified"))
+    assert len(compared) == len(planned["sources"]) * len(planned["code_objects"]) > 1
 
 
 def test_the_work_that_should_be_shared_is(case):
-    """Otherwise the test above might only compare plain clang with itself."""
-    for work in manifest(case / "plain")["work"].values():
-        assert {len(gpus) for gpus in work["front_ends"]} == {1}
-    expected = (case / "expected").read_text()
-    for work in manifest(case / "shared")["work"].values():
-        has_twins = any(len(gpus) > 1 for gpus in work["back_ends"])
-        holds = {
-            "any": True,
-            "nothing": work["one_stage"] and not has_twins,
-            "plain": work in manifest(case / "plain")["work"].values(),
-            "precompiled": work["precompiled"] and not work["one_stage"],
-            "stages": not work["one_stage"] and not has_twins,
-            "twins": not work["one_stage"] and has_twins,
-        }
-        assert holds[expected], work
+    for work in manifest(case)["work"].values():
+        shared = [max(map(len, work[step])) > 1 for step in ("front_ends", "back_ends")]
+        assert (*shared, bool(work["one_stage"])) == SHARED[(case / "expected").read_text()], work

@@ -29,7 +29,7 @@ def _commands_test(settings):
 _plain_test = _commands_test({})
 _compress_test = _commands_test({str(Label("//:compress")): True})
 _options_test = _commands_test({
-    "//command_line_option:copt": ["-ULEVEL", "-fwrapv", "-fshort-enums", "-fno-tree-vrp", "-fodd", "-Werror", "-ffp-contract=off", "-fno-tree-vectorize"],
+    "//command_line_option:copt": ["-ULEVEL", "-fwrapv", "-fshort-enums", "-fno-tree-vrp", "-fodd", "-Werror", "-ffp-contract=off", "-fno-tree-vectorize", "-fcf-protection"],
     "//command_line_option:cxxopt": ["-std=c++14"],
     str(Label("//:copt")): ["-DBUILD_WIDE"],
     str(Label("//:skip_copt")): ["-fod*"],
@@ -37,6 +37,7 @@ _options_test = _commands_test({
 
 _TWELVE = ["gfx90a,gfx942,gfx1030,gfx1031,gfx1032,gfx1100,gfx1101,gfx1102,gfx1150,gfx1151,gfx1200,gfx1201"]
 _GENERAL = ["-DLEVEL=1", "-ULEVEL"]
+_FROM_COPT = ["-fwrapv", "-fshort-enums", "-Werror", "-ffp-contract=off", "-fno-tree-vectorize"]
 _OWN = ["-std=c++14", "-DBUILD_WIDE", "-DOWN", "not -fno-tree-vrp", "not -fodd"]
 
 # Name -> the test's rule, the library's attributes, and the test's.
@@ -44,15 +45,14 @@ _COMMANDS = {
     "by_copts": (_plain_test, {"copts": ["--offload-compress"]}, {"words": {"AmdgpuBundle": ["--compress"]}}),
     "by_flag": (_compress_test, {}, {"words": {"AmdgpuBundle": ["--compress"]}}),
     "exact": (_plain_test, {"families": _TWELVE, "policy": "exact"}, {"counts": {"HipCompile": "12", "HipFrontEnd": "0"}}),
-    "features": (_plain_test, {"features": ["treat_warnings_as_errors"]}, {"words": {"HipCompileHost": ["-Wall", "-Werror"]}}),
+    "fast_math": (_plain_test, {"copts": ["-ffast-math"], "families": _TWELVE}, {"counts": {"HipCompile": "7", "HipFrontEnd": "2"}}),
+    "features": (_plain_test, {"features": ["treat_warnings_as_errors"], "policy": "exact"}, {"words": {"HipCompile": ["-Wall", "-Werror"]}}),
     "not_by_flag": (_compress_test, {"compress": False}, {"words": {"AmdgpuBundle": ["not --compress"]}}),
-    "old_default": (_plain_test, {}, {"words": {"HipCompileHost": ["-fstack-protector", "not -std=c++14", "not -fno-canonical-system-headers"]}}),
+    "old_default": (_plain_test, {"policy": "exact"}, {"words": {"HipCompile": ["-O3", "not -std=c++14", "not -fno-canonical-system-headers"]}}),
     "order": (_options_test, {"copts": ["-DOWN"], "local_defines": ["LEVEL=1"], "policy": "exact"}, {"words": {
-        "HipCompile": _GENERAL + ["-fshort-enums", "-Werror", "not -fwrapv", "not -fstack-protector", "not -Wall"] + _OWN,
-        "HipCompileHost": _GENERAL + ["-fwrapv", "-fshort-enums", "-Werror", "-ffp-contract=off", "-fno-tree-vectorize"] + _OWN,
+        "HipCompile": ["-Wall"] + _GENERAL + _FROM_COPT + ["not -fstack-protector", "not -fcf-protection"] + _OWN,
     }}),
-    "pch": (_plain_test, {"families": _TWELVE, "pch": "common.h"}, {"counts": {"HipPrecompile": "6"}}),
-    "shared": (_plain_test, {"families": _TWELVE}, {"counts": {"HipBackEnd": "9", "HipCompile": "0", "HipFrontEnd": "5", "HipPrecompile": "0"}}),
+    "shared": (_plain_test, {"families": _TWELVE}, {"counts": {"HipBackEnd": "9", "HipCompile": "0", "HipFrontEnd": "5"}}),
 }
 
 _EVERY_MODE = [
@@ -65,6 +65,7 @@ _EVERY_MODE = [
 # Name -> the library's attributes, and words of its error.
 _REFUSED = {
     "bitcode": ({"srcs": ["prebuilt.bc"]}, "set `rdc = True`"),
+    "file_type": ({"srcs": ["notes.txt"]}, "hip_file_type: tests/starlark/notes.txt is no source, header or library"),
     "folder": ({"srcs": ["folder"]}, "is a folder in `srcs`; list its sources"),
     "language": ({"copts": ["-xhip"]}, "remove -xhip from its options; every C++ source of a HIP target is compiled as HIP"),
     "long_header": ({"families": _EVERY_MODE}, "HIP 7.2 reads only 4096"),

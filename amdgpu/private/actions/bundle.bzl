@@ -1,8 +1,7 @@
-"""Writes a clang offload bundle, and for a HIP target the object file that holds it."""
+"""Writes a clang offload bundle."""
 
 load("//amdgpu/private/model:match.bzl", "bundle_conflict", "bundle_labels", "labels_for_bundler")
-load(":command.bzl", "flat")
-load(":run.bzl", "paths_of", "refuse", "run", "run_build_tool")
+load(":run.bzl", "refuse", "run")
 
 visibility("//...")
 
@@ -75,7 +74,7 @@ def write_bundle(context, layout, files, stem):
     common = {"inputs": files.values(), "mnemonic": "AmdgpuBundle", "outputs": [output], "progress_message": "Bundling %{output}"}
     if not layout.bundler:
         args = actions.args().add(output).add_all([(layout, files)], map_each = _script_arguments)
-        actions.run(executable = context.flags.scripts["bundle.sh"], arguments = [args], **common)
+        actions.run(executable = context.flags.scripts["bundle.sh"], arguments = [args], toolchain = None, **common)
     elif toolchain.bundler:
         # The bundler refuses to start without an llvm-objcopy, though it runs none for this kind of bundle.
         objcopy = actions.declare_file(stem + ".path/llvm-objcopy")
@@ -85,50 +84,4 @@ def write_bundle(context, layout, files, stem):
         run(context, toolchain.bundler, [args], tools = [toolchain.files, objcopy], env = env, **common)
     else:
         refuse(actions, [output], toolchain.problem or _NO_BUNDLER)
-    return output
-
-def _stub_request(request):
-    label, command, module, bundle, links, archives, output = request
-    return json.encode({
-        "archives": paths_of(archives),
-        "assembler": [command.clang.path, "--no-default-config"] + [option for option in flat(command.trusted) if option.startswith("--target=")],
-        "bundle": bundle.path,
-        "generated": {built.file.path: built.generated.path for built in module.code_objects if built.generated},
-        "host_objects": {name: file.path for name, file in module.host_objects.items()},
-        "label": label,
-        "links": links,
-        "logs": paths_of(module.logs),
-        "output": output.path,
-    })
-
-def write_stub(context, command, module, bundle, links = [], archives = []):
-    """Declares the object file that holds a HIP module's bundle.
-
-    A host half only refers to its bundle by a symbol. So it compiles beside the device half, and is not
-    compiled again for another selection.
-
-    Args:
-      context: See `amdgpu_context`.
-      command: The `CommandInfo` of the host half.
-      module: `ModuleInfo`.
-      bundle: The file.
-      links: With `rdc`, the name of this device link, and then of each that it replaces.
-      archives: With `rdc`, prebuilt archives whose host code may need the bundle too.
-
-    Returns:
-      The file.
-    """
-    output = context.actions.declare_file(module.stem + ".hipfb.o")
-    linked = [file for built in module.code_objects if built.generated for file in [built.file, built.generated]]
-    run_build_tool(
-        context,
-        "linking.stub",
-        _stub_request,
-        (context.label, command, module, bundle, links, archives, output),
-        inputs = [bundle] + module.host_objects.values() + module.logs + linked + archives,
-        outputs = [output],
-        tools = [context.toolchain.clang, context.toolchain.files],
-        mnemonic = "HipStub",
-        progress_message = "Embedding %{input}",
-    )
     return output

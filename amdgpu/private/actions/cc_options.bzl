@@ -1,191 +1,197 @@
-"""Gives our clang the options of the `cc` toolchain, which may be GCC, and which links the result.
+"""Turns the command that `cc_library` would run into our clang's options for the halves of a HIP source.
 
-The host half gets all of them, in their order, except for those that only the other compiler has.
+Both halves get all of it, in its order, but for the short lists here and in gcc_options.bzl.
 """
+
+load(":cc_toolchain.bzl", "clang_release", "header_options", "is_about_headers", "is_clang")
+load(":command.bzl", "flat")
+load(":gcc_options.bzl", "is_among", "is_foreign", "option_patterns")
 
 visibility("//...")
 
-# A `*` at the end stands for any text. Clang refuses the `-f` options, or warns that it ignores them.
-_OTHER_COMPILERS_OWN = [
-    # They say where that compiler is installed, or how its driver ends.
-    "-fcanonical-system-headers",
-    "-fno-canonical-system-headers",
-    "-no-canonical-prefixes",
-    "-pass-exit-codes",
-    "-resource-dir*",
-] + ["-f" + no + name for no in ["", "no-"] for name in [
-    # They steer GCC's own messages and passes, and change nothing that a valid program does.
-    "aggressive-loop-optimizations",
-    "align-jumps*",
-    "align-labels*",
-    "analyzer*",
-    "caller-saves",
-    "code-hoisting",
-    "concepts-diagnostics-depth=*",
-    "conserve-stack",
-    "crossjumping",
-    "defer-pop",
-    "devirtualize",
-    "devirtualize-at-ltrans",
-    "diagnostics-plain-output",
-    "diagnostics-show-caret",
-    "diagnostics-urls=*",
-    "expensive-optimizations",
-    "gcse*",
-    "gnu-unique",
-    "graphite*",
-    "guess-branch-probability",
-    "inline-functions-called-once",
-    "inline-limit=*",
-    "inline-small-functions",
-    "ipa-*",
-    "ira-*",
-    "ivopts",
-    "lifetime-dse=*",
-    "loop-nest-optimize",
-    "lto-*",
-    "modulo-sched*",
-    "opt-info*",
-    "partial-inlining",
-    "peel-loops",
-    "predictive-commoning",
-    "prefetch-loop-arrays",
-    "rename-registers",
-    "reorder-*",
-    "sched*",
-    "shrink-wrap*",
-    "split-loops",
-    "split-paths",
-    "tracer",
-    "track-macro-expansion*",
-    "tree-*",
-    "unroll-all-loops",
-    "unswitch-loops",
-    "use-linker-plugin",
-    "var-tracking*",
-    "vect-cost-model*",
-    "web",
-]]
+# These change nothing, and show where a target's own `copts` and `cxxopts` are in a command.
+COPTS_START, COPTS_END = "-UAMDGPU_COPTS_START", "-UAMDGPU_COPTS_END"
 
-# Options that clang shares with GCC, and the release that added each.
-_CLANG_HAS = {"-f" + no + name: release for no in ["", "no-"] for name, release in {"lifetime-dse": 23, "tree-slp-vectorize": 0, "tree-vectorize": 0}.items()}
+_TAKES_A_VALUE = {name: None for name in [
+    "--param",
+    "--sysroot",
+    "-D",
+    "-F",
+    "-I",
+    "-U",
+    "-Xassembler",
+    "-Xclang",
+    "-Xpreprocessor",
+    "-cxx-isystem",
+    "-idirafter",
+    "-imacros",
+    "-include",
+    "-iquote",
+    "-isystem",
+    "-mllvm",
+    "-resource-dir",
+    "-stdlib++-isystem",
+    "-target",
+    "-x",
+]}
+_SEARCH = ("-D", "-F", "-I", "-iquote", "-isystem")
 
-_TAKES_A_VALUE = ["--param", "--sysroot", "-D", "-I", "-U", "-Xclang", "-cxx-isystem", "-idirafter", "-imacros", "-include", "-iquote", "-isystem", "-mllvm", "-resource-dir", "-stdlib++-isystem", "-target"]
+# They guard or measure the host's code, and call a runtime that no GPU has.
+_NOT_FOR_KERNELS = option_patterns([
+    "--coverage",
+    "-coverage",
+    "-fcf-protection*",
+    "-fcoverage-mapping",
+    "-finstrument-functions*",
+    "-flto*",
+    "-fno-sanitize*",
+    "-fprofile-*",
+    "-fsanitize*",
+    "-fstack-protector*",
+    "-ftest-coverage",
+    "-pg",
+])
 
-# These decide what types are, so the device half needs them too. It also sees the macros of the host's
-# instruction set, by which Eigen aligns its types.
-_FOR_BOTH = (
-    ("-D", "-U", "-I", "-Wp,", "-isystem", "-idirafter", "-iquote", "-include", "-imacros", "-cxx-isystem", "-nostd", "-ansi", "-std=", "--std=", "-stdlib") +
-    ("--sysroot", "--target=", "-target", "--gcc-", "-march=", "-mlong-double-", "-fclang-abi-compat=", "-fexperimental-library", "-fnew-alignment") +
-    tuple(["-m" + no + name for no in ["", "no-"] for name in ["avx", "f16c", "fma", "ms-bitfields", "sse", "ssse"]]) +
-    tuple(["-f" + no + name for no in ["", "no-"] for name in [
-        "access-control",
-        "aligned-",
-        "bracket-depth",
-        "char8_t",
-        "constexpr-",
-        "exceptions",
-        "ms-extensions",
-        "operator-names",
-        "pack-struct",
-        "rtti",
-        "short-enums",
-        "short-wchar",
-        "signed-char",
-        "sized-deallocation",
-        "template-depth",
-        "unsigned-char",
-    ]])
-)
+# For kernels, the compilation mode decides these in place of the toolchain.
+_BY_THE_MODE = option_patterns(["-O*", "-g*", "-fno-omit-frame-pointer", "-mno-omit-leaf-frame-pointer"])
+
+# These need files that only Bazel's own C++ actions get.
+_FOR_MODULES = option_patterns(["-fmodule-map-file=*", "-fmodule-name=*", "-fmodules-strict-decluse", "-Wprivate-header"])
 
 # Bazel's own toolchains ask for one of these by default. HIP needs C++17, which is clang's default.
 _OLD_STANDARDS = ("++98", "++03", "++0x", "++11", "++1y", "++14")
 
-# After this release, clang mangles some templates as no GCC does.
-_LAST_COMMON_ABI = 17
-
-# Words that stand for a target's own options in the toolchain's command, which shows where they go.
-DEFINES_MARK, USER_MARK, COPTS_MARK = "AMDGPU_DEFINES", "-DAMDGPU_USER", "-DAMDGPU_COPTS"
-
-def _with_values(command):
-    """Returns each option as a list, with its value if that is the next word."""
-    options = []
-    for word in command:
-        if options and options[-1][0] in _TAKES_A_VALUE and len(options[-1]) == 1:
-            options[-1].append(word)
-        else:
-            options.append([word])
-    return options
-
-def _patterns(texts):
-    return struct(whole = {text: None for text in texts}, starts = tuple([text[:-1] for text in texts if text.endswith("*")]))
-
-_NOT_FOR_CLANG = _patterns(_OTHER_COMPILERS_OWN)
-
-def _is_among(option, patterns):
-    return option in patterns.whole or option.startswith(patterns.starts)
-
-def _folder_options(folders, options):
-    cxx = [folder for folder in folders if "/c++/" in folder + "/"]
-
-    # The other folders that are left out have the intrinsics of the other compiler.
-    others = [folder for folder in folders if folder not in cxx and not any([part in folder for part in ["/clang/", "/gcc/", "/gcc-cross/"]])]
-
-    # A toolchain may list the folders of both C++ libraries, and choose one with an option.
-    chosen = [option for option in options if option.startswith("-stdlib=")]
-    if chosen:
-        cxx = [folder for folder in cxx if ("/c++/v1" in folder) == (chosen[-1] == "-stdlib=libc++")]
-    return ["-stdlib++-isystem" + folder for folder in cxx] + [word for folder in others for word in ["-idirafter", folder]]
-
-def clang_release(cc_toolchain):
-    """Returns the release of a toolchain's clang, which only the name of its own headers' folder shows, or 0."""
-    names = [folder.rpartition("/clang/")[2].partition("/")[0].partition(".")[0] for folder in cc_toolchain.built_in_include_directories if "/clang/" in folder]
-    return max([int(name) for name in names if name.isdigit()] + [0])
-
-def gcc_release(cc_toolchain):
-    """Returns the same for GCC, whose folder is gcc/TRIPLE/RELEASE/include."""
-    folders = [folder for folder in cc_toolchain.built_in_include_directories if "/gcc" in folder and folder.endswith("/include")]
-    names = [folder.split("/")[-2].partition(".")[0] for folder in folders]
-    return max([int(name) for name in names if name.isdigit()] + [0])
-
-def translate_options(command, cc_toolchain, skipped, llvm_version):
-    """Turns the `cc` toolchain's way to compile C++ into clang's for the halves of a HIP source.
+def with_values(words):
+    """Groups words into options.
 
     Args:
-      command: Its options, with the three marks. `--copt` and `--cxxopt` are between the last two.
-      cc_toolchain: `CcToolchainInfo`.
-      skipped: The value of `--//:skip_copt`.
-      llvm_version: The release of our clang.
+      words: Of a command.
 
     Returns:
-      The `host` and `device` fields of `CcOptionsInfo`.
+      Each option as a tuple, with its value if that is the next word.
     """
-    host, device = [[], [], []], [[], [], []]
-    part, is_users, unwanted = 0, False, _patterns(skipped)
-    for option in _with_values(command):
-        name = option[0]
-        if option[-1].endswith((DEFINES_MARK, USER_MARK, COPTS_MARK)):
-            part, is_users = 2 if name == COPTS_MARK else max(part, 1), name == USER_MARK
-            continue
-        is_old_default = not is_users and name.startswith("-std=") and name.endswith(_OLD_STANDARDS)
-        is_foreign = llvm_version < _CLANG_HAS[name] if name in _CLANG_HAS else _is_among(name, _NOT_FOR_CLANG)
-        if is_old_default or is_foreign or _is_among(name, unwanted) or _is_among(" ".join(option), unwanted):
-            continue
-        host[part] += option
+    options, is_open = [], False
+    for word in words:
+        follows_folder_option = word == "-Xclang" and options and len(options[-1]) == 2 and options[-1][1].startswith("-internal-")
+        if is_open or follows_folder_option:
+            options[-1] += (word,)
+            is_open = not is_open
+        else:
+            options.append((word,))
+            is_open = word in _TAKES_A_VALUE or word.startswith("-Xarch_")
+    return options
 
-        # The toolchain's own warnings, such as -Wall, were chosen without device code in mind.
-        is_warning = name == "-w" or (name.startswith("-W") and "," not in name and (is_users or name.startswith("-Wno-")))
-        if (is_warning or name.startswith(_FOR_BOTH)) and "_FORTIFY_SOURCE" not in option[-1]:
-            device[part] += option
+def _normal(option):
+    """Some toolchains give an option and its value as one word, which only their own wrapper splits."""
+    words = tuple(option[0].split(" ", 1)) if len(option) == 1 and option[0].partition(" ")[0] in _TAKES_A_VALUE else option
+    return ("--target=" + words[1],) if words[0] == "-target" else words
 
+def read_command(words, toolchain_words):
+    """Says where each option of a command came from.
+
+    Args:
+      words: What `cc_library` would give its compiler, without the source and the outputs.
+      toolchain_words: What the toolchain alone would give.
+
+    Returns:
+      A struct. `before`, `after` and `last` are lists of structs of an `option` and `is_toolchains`. The defines and
+      folders, `search`, stand between the first two, as options. The target's own `copts` follow `after`, as words.
+    """
+    start = words.index(COPTS_START)
+    end = words.index(COPTS_END, start)
+    unseen = {}
+    for option in with_values(toolchain_words):
+        unseen[option] = unseen.get(option, 0) + 1
+
+    before, search, after, last = [], [], [], []
+    for is_early, part in [(True, words[:start]), (False, words[end + 1:])]:
+        for option in with_values(part):
+            is_toolchains = unseen.get(option, 0) > 0
+            if is_toolchains:
+                unseen[option] -= 1
+            if is_early and not after and not is_toolchains and option[0].startswith(_SEARCH):
+                search.append(option)
+            else:
+                place = last if not is_early else after if search else before
+                place.append(struct(option = _normal(option) if is_toolchains else option, is_toolchains = is_toolchains))
+    return struct(before = before, search = search, after = after, copts = words[start + 1:end], last = last)
+
+def _is_for_the_host(item, skipped, llvm_version):
+    name = item.option[0]
+    is_old_default = name.startswith("-std=") and name.endswith(_OLD_STANDARDS)
+    if item.is_toolchains and (is_old_default or is_about_headers(item.option) or name.startswith("-x")):
+        return False
+    is_skipped = is_among(name, skipped) or is_among(" ".join(item.option), skipped)
+    return not (is_skipped or is_foreign(name, llvm_version) or is_among(name, _FOR_MODULES))
+
+def _is_for_kernels(item):
+    if item.is_toolchains and is_among(item.option[0], _BY_THE_MODE):
+        return False
+    return not is_among(item.option[0], _NOT_FOR_KERNELS) and "_FORTIFY_SOURCE" not in item.option[-1]
+
+def _search_words(search, skipped):
+    """As GCC does, this takes a folder for a system folder even if it is also given with -iquote."""
+    system = {("-iquote", option[1]): None for option in search if option[0] == "-isystem"}
+    wanted = [option for option in search if option not in system]
+    if skipped.whole:
+        wanted = [option for option in wanted if not is_among(option[0], skipped) and not is_among(" ".join(option), skipped)]
+    return tuple(flat(wanted))
+
+def _first_options(cc, release, llvm_version):
     # Without a sysroot, conda's clang takes its own, with another C library than the one that is linked.
-    triple, release = cc_toolchain.target_gnu_system_name, clang_release(cc_toolchain)
-    first = ["--sysroot=" + (cc_toolchain.sysroot or "/")] + (["--target=" + triple] if "-linux" in triple else [])
-    first += ["-fclang-abi-compat=%d" % _LAST_COMMON_ABI] if release <= _LAST_COMMON_ABI else []
-    first += [] if release else ["-Wno-unknown-warning-option"]
-    last = _folder_options(cc_toolchain.built_in_include_directories, host[0] + host[1] + host[2])
+    options = ["--sysroot=" + (cc.toolchain.sysroot or "/")]
+    if cc.triple:
+        options.append("--target=" + cc.triple)
+    if 0 < release and release < llvm_version:
+        options.append("-fclang-abi-compat=%d" % release)
+    if not is_clang(cc.toolchain):
+        options.append("-Wno-unknown-warning-option")
+    return options
 
-    # One position-independent object serves programs and shared libraries. The check of names reads its
-    # machine code, and tells variables apart by their sections.
-    only_host = ["-fPIC", "-fno-lto", "-fdata-sections"]
-    return [(tuple(first + half[0]), tuple(half[1]), tuple(half[2] + last + more)) for half, more in [(host, only_host), (device, [])]]
+def options_of_halves(context, cc, command, env):
+    """Translates a command.
+
+    Args:
+      context: See `amdgpu_context`.
+      cc: A struct of the `toolchain`, which is `CcToolchainInfo`, and of the host's `triple`, if that is known.
+      command: What `read_command` returned.
+      env: The command's environment.
+
+    Returns:
+      A struct of `host` and `device`, each of which has the fields that `CommandInfo` needs; of the `clang_release` of
+      the toolchain, or 0; and of the words that the host half has `inherited` from the toolchain and from flags.
+    """
+    llvm_version, skipped = context.toolchain.llvm_version, option_patterns(context.flags.skip_copts)
+    items = command.before + command.after + command.last
+    toolchains = [item.option for item in items if item.is_toolchains]
+    release = clang_release(cc.toolchain, toolchains)
+    first = _first_options(cc, release, llvm_version)
+    headers = header_options(cc.toolchain, toolchains, [item.option for item in items] + with_values(command.copts))
+
+    def words(part, is_wanted = lambda _item: True):
+        return flat([item.option for item in part if _is_for_the_host(item, skipped, llvm_version) and is_wanted(item)])
+
+    # As in `cc_library`, only the toolchain's folders are trusted, and none that --copt adds.
+    listed = flat([("-idirafter", folder) for folder in cc.toolchain.built_in_include_directories])
+    trusted = tuple(first + words(items, lambda item: item.is_toolchains and _is_for_kernels(item)) + headers.words + listed)
+    search = _search_words(command.search, skipped)
+    copts = list(context.flags.copts + context.flags.cxxopts) + list(command.copts)
+
+    def half(is_wanted, search, more):
+        return struct(
+            before = tuple(first + words(command.before, is_wanted)),
+            search = search,
+            after = tuple(words(command.after, is_wanted) + copts + words(command.last, is_wanted) + headers.words + more),
+            trusted = trusted,
+            env = tuple(env.items()),
+            is_local = headers.is_local,
+        )
+
+    unfortified = tuple([word for word in search if not word.startswith("-D_FORTIFY_SOURCE")])
+    return struct(
+        clang_release = release,
+        device = half(_is_for_kernels, search if unfortified == search else unfortified, []),
+        # One position-independent object serves programs and shared libraries, and the rules read its symbols.
+        host = half(lambda _item: True, search, ["-fPIC", "-fno-lto"]),
+        inherited = words(items),
+    )

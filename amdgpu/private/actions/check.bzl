@@ -3,7 +3,7 @@
 load("//amdgpu/private/model:instructions.bzl", "ENCODINGS")
 load("//amdgpu/private/model:table.bzl", "TABLE")
 load("//amdgpu/private/model:target_id.bzl", "target_id")
-load(":command.bzl", "arguments", "flat", "inputs_of", "target_option")
+load(":command.bzl", "arguments", "environment_of", "flat", "inputs_of", "target_option")
 load(":run.bzl", "path_of", "paths_of", "run_build_tool")
 
 visibility("//...")
@@ -40,11 +40,11 @@ def _hazard(name, members, target, shipped, options):
     folded = [] if target.id in options.named else options.serves.get(target.id, [])
     return {"encodings": json.decode(ENCODINGS[name]), "folded": [gpu for gpu in gpus if gpu in folded], "gpus": gpus}
 
-def _units(units, declared):
+def _units(units, declared, is_compiled = False):
     """`declared` collects each depset once, since one may list thousands of headers."""
     return [
         {
-            "arguments": arguments(unit.command, unit.source, with_libraries = False),
+            "arguments": arguments(unit.command, unit.source, with_libraries = False) if is_compiled or is_read_again(unit.command) else [],
             "declared": [declared.setdefault(files, len(declared)) for files in inputs_of(unit.command)] + [0],
             "depfile": path_of(unit.depfile),
             "language": unit.command.language,
@@ -69,10 +69,16 @@ def _built(built, shipped, declared, options):
         "units": _units(built.units.to_list(), declared),
     }
 
+def _by_library(selects):
+    gpus = {}
+    for library, gpu in selects.to_list():
+        gpus.setdefault(library, []).append(gpu)
+    return gpus
+
 def _request(request):
     context, output, module, folds, options = request
     toolchain = context.toolchain
-    declared = {depset([context.flags.scripts["empty.hip"]], transitive = [toolchain.compiler_files] if toolchain else []): 0}
+    declared = {toolchain.compiler_files if toolchain else depset(): 0}
     code_objects = module.code_objects if module else []
     shipped = [built.target.id for built in code_objects]
     return json.encode({
@@ -82,12 +88,12 @@ def _request(request):
                 "generic": target.id,
                 "gpus": {target_id.join(gpu, target.settings): gpu in toolchain.processors for gpu in options.serves[target.id]},
                 "is_named": target.id in options.named,
-                "units": _units(units, declared),
+                "selects": _by_library(selects),
+                "units": _units(units, declared, is_compiled = True),
             }
-            for target, units in folds
+            for target, units, selects in folds
         ],
-        "hip_include": toolchain and toolchain.hip_include,
-        "host_objects": paths_of(module.host_objects.values()) if module else [],
+        "host_names": [unit.names.path for unit in module.host_units] if module else [],
         "host_units": _units(module.host_units if module else [], declared),
         "is_recorded": options.is_recorded,
         "is_strict": context.flags.checks == "strict",
@@ -96,18 +102,23 @@ def _request(request):
         "output": output.path,
     } | {"declared": [paths_of(files) for files in declared]})
 
-def _is_read_again(command):
-    """A check reads assembly for its registers, and a file of options for what it holds."""
+def is_read_again(command):
+    """Returns whether a check reads a command's files: assembly for its registers, or a file of options."""
     return command.language.startswith("assembler") or any([word.startswith(("@", "--config")) for word in flat(command.leading + command.trailing)])
+
+def _read_again(units):
+    """Many units have the same options, and each of those is searched once."""
+    samples = {(unit.command.language, unit.command.trailing): unit.command for unit in units}
+    is_read = {key: is_read_again(command) for key, command in samples.items()}
+    return [unit for unit in units if is_read[unit.command.language, unit.command.trailing]]
 
 def _declare(context, name, module, folds, options):
     toolchain, output = context.toolchain, context.actions.declare_file(name + ".checked")
     code_objects = module.code_objects if module else []
     units = [unit for built in code_objects for unit in built.units.to_list()] + (module.host_units if module else [])
-    is_read = {command: _is_read_again(command) for command in {unit.command: None for unit in units}}
-    read = [unit for _, folded in folds for unit in folded] + [unit for unit in units if is_read[unit.command]]
+    read = [unit for _, folded, _ in folds for unit in folded] + _read_again(units)
 
-    files = [unit.depfile for unit in units + read] + [unit.source for unit in read] + (module.host_objects.values() if module else [])
+    files = [unit.depfile for unit in units + read] + [unit.source for unit in read] + ([unit.names for unit in module.host_units] if module else [])
     files += [unit.source for unit in units if unit.command.language == "ir"]
     files += [file for built in code_objects for file in [built.file, built.generated]]
     inputs = [built.link.objects for built in code_objects if built.link] + [each for unit in read for each in inputs_of(unit.command)]
@@ -122,6 +133,7 @@ def _declare(context, name, module, folds, options):
         is_local = any([unit.command.is_local for unit in units + read]),
         mnemonic = "AmdgpuCheck",
         progress_message = "Checking %{label}",
+        **(environment_of(read[0].command) if read else {})
     )
     return output
 
@@ -158,8 +170,11 @@ def check_module(context, module, name, options):
         return []
     outputs, light = [], []
     for built in [built for built in module.code_objects if built.target.processor.is_generic and built.units]:
-        units = [unit for unit in built.units.to_list() if unit.depfile]
-        light.append((built.target, [unit for unit in units if unit.command.language != "hip"]))
+        units = built.units.to_list()
+        others = [unit for unit in units if unit.command.language != "hip"]
+        if others or built.selects:
+            light.append((built.target, others, built.selects))
         for index, unit in enumerate([unit for unit in units if unit.command.language == "hip"]):
-            outputs.append(_declare(context, "%s/%s.%d" % (name, target_id.in_label(built.target.id), index), None, [(built.target, [unit])], options))
+            own_name = "%s/%s.%d" % (name, target_id.in_label(built.target.id), index)
+            outputs.append(_declare(context, own_name, None, [(built.target, [unit], depset())], options))
     return outputs + [_declare(context, name, module, light, options)]

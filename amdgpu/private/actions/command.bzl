@@ -34,6 +34,7 @@ def library_command(context, build, owner, language, headers, copts):
     applied = applied_options(toolchain.copts + copts, build.target.processor.name, is_hip)
     return CommandInfo(
         clang = toolchain.clang.executable,
+        env = None,
         headers = headers,
         inputs = toolchain.hip_headers if is_hip else depset(),
         is_local = is_hip and not [option for option in toolchain.hip_copts if option.startswith("--sysroot")],
@@ -47,40 +48,63 @@ def library_command(context, build, owner, language, headers, copts):
         trusted = leading,
     )
 
-def hip_command(context, build, owner, sources, cc, rdc):
-    """Describes the compiles of one half of a HIP target's sources.
+def _hip_command(context, half, options, *, leading, more = (), **fields):
+    toolchain = context.toolchain
+    driver = ("--no-offload-new-driver",) if toolchain.llvm_version < _LLVM_WITHOUT_OLD_DRIVER else ()
+    own = (leading, driver, ("-fgpu-rdc",) if half.rdc else (), more)
+    return CommandInfo(
+        clang = toolchain.clang.executable,
+        env = options.env,
+        headers = None,
+        inputs = half.inputs,
+        is_local = options.is_local,
+        language = "hip",
+        leading = own + (options.before,),
+        owner = half.owner,
+        search = options.search,
+        trailing = (options.after,),
+        trusted = own + (options.trusted,),
+        **fields
+    )
+
+def host_command(context, half, options, wave):
+    """Describes the compiles of some host halves.
 
     Args:
       context: See `amdgpu_context`.
-      build: `DeviceBuildInfo`, or None for the host half.
-      owner: The target's label.
-      sources: What `read_sources` returned.
-      cc: `CcOptionsInfo`.
-      rdc: Whether a device link follows.
+      half: `HalfInfo`.
+      options: Those of one of its batches.
+      wave: The wave size that host code sees.
 
     Returns:
       `CommandInfo`.
     """
-    toolchain, flags = context.toolchain, context.flags
-    first, middle, last = cc.device if build else cc.host
-    own = (("--no-offload-new-driver",) if toolchain.llvm_version < _LLVM_WITHOUT_OLD_DRIVER else ()) + (("-fgpu-rdc",) if rdc else ())
-    if build and not rdc:
-        own += ("-B" + build.lld.dirname,) + tuple([word for option in linker_options(flags.linkopts) for word in ["-Xoffload-linker", option]])
-    leading = (build.language_options["hip"] if build else host_half_options(toolchain), own, first)
-    return CommandInfo(
-        clang = toolchain.clang.executable,
-        headers = sources.headers,
-        inputs = depset([build.lld] if build else [], transitive = [toolchain.hip_headers, cc.files]),
-        is_local = cc.is_local,
-        kind = "host" if not build else "rdc" if rdc else "hip",
-        language = "hip",
-        leading = leading,
-        libraries = build.hip_libraries if build else NO_LIBRARIES,
-        owner = owner,
-        target = build.target if build else None,
-        trailing = (sources.prelude, middle, flags.copts, flags.cxxopts, sources.copts, last),
-        trusted = leading + (middle, last),
+    leading = host_half_options(context.toolchain, wave)
+    return _hip_command(context, half, options, leading = leading, kind = "host", libraries = NO_LIBRARIES, target = None)
+
+def device_command(context, half, options, build):
+    """Returns the same for their device halves on one GPU, given its `DeviceBuildInfo`."""
+    linkopts = [word for option in linker_options(context.flags.linkopts) for word in ["-Xoffload-linker", option]]
+    return _hip_command(
+        context,
+        half,
+        options,
+        leading = build.language_options["hip"],
+        more = () if half.rdc else tuple(["-B" + build.lld.dirname] + linkopts),
+        kind = "rdc" if half.rdc else "hip",
+        libraries = build.hip_libraries,
+        target = build.target,
     )
+
+def environment_of(command):
+    """Returns the arguments of `actions.run` that give an action a command's environment."""
+    return {} if command.env == None else {"env": dict(command.env), "use_default_shell_env": True}
+
+def search_options(headers):
+    """Returns the defines and include folders of `merged_headers`, each as a tuple of words."""
+    defines = [("-D" + define,) for define in headers.defines.to_list()]
+    folders = {"-iquote": headers.quote_includes, "-I": headers.includes, "-isystem": headers.system_includes}
+    return defines + [(option, folder) for option in folders for folder in folders[option].to_list()]
 
 def only_lists_names(toolchain, command):
     """Returns whether a command writes a host half that lists its kernels, and does not register them."""
@@ -96,16 +120,13 @@ def source_name(owner, source):
 
 def arguments(command, source, with_libraries = True):
     """Returns clang and its options, without the target and the files. Only a real compile needs the libraries."""
-    headers = command.headers
-    folders = {"-iquote": headers.quote_includes, "-I": headers.includes, "-isystem": headers.system_includes}
     return (
         [command.clang.path] +
         flat(command.leading) +
         # By default this is a hash of absolute paths. Both halves of a source must have the same.
         (["-cuid=" + source_name(command.owner, source)] if command.language == "hip" else []) +
         list((command.libraries if with_libraries else NO_LIBRARIES).options) +
-        ["-D" + define for define in headers.defines.to_list()] +
-        [word for option in folders for folder in folders[option].to_list() for word in [option, folder]] +
+        (flat(search_options(command.headers)) if command.headers else list(command.search)) +
         flat(command.trailing)
     )
 
@@ -137,4 +158,4 @@ def device_options(command):
 
 def inputs_of(command):
     """Returns depsets of what a command reads, besides its source and the toolchain's `compiler_files`."""
-    return [command.headers.headers, command.inputs, command.libraries.files]
+    return ([command.headers.headers] if command.headers else []) + [command.inputs, command.libraries.files]

@@ -1,105 +1,84 @@
-"""Turns the halves of a HIP target into modules: one for each source, or one for its device link."""
+"""Turns the halves of a HIP target without `rdc` into modules, one for each source."""
 
 load("//amdgpu/private:providers.bzl", "ModuleInfo")
-load("//amdgpu/private/model:sharing.bzl", "front_end_key")
+load("//amdgpu/private/model:sharing.bzl", "front_end_key", "twin_key")
 load("//amdgpu/private/model:target_id.bzl", "target_id")
-load("//amdgpu/private/rules:attributes.bzl", "object_stem")
-load(":command.bzl", "source_name")
-load(":compile.bzl", "compile_source")
-load(":link.bzl", "code_object_info", "link_code_object")
-load(":stages.bzl", "compile_in_stages", "gpu_group", "precompile")
+load(":command.bzl", "device_command", "device_options")
+load(":compile.bzl", "compile_source", "object_stem")
+load(":link.bzl", "code_object_info")
+load(":options.bzl", "likely_one_stage")
+load(":sharing_checks.bzl", "note_on_sharing", "verify")
+load(":stages.bzl", "compile_in_stages", "gpu_group")
 
 visibility("//...")
 
-# Without `pch`, clang's own forced header is precompiled. That costs more than it saves in two compiles.
-_FEWEST_SOURCES_TO_PRECOMPILE = 3
+def _schedule(context, gpus, batch):
+    """Decides which GPUs share actions, for the sources of the batch with this index.
 
-def _groups(context, halves):
-    """Sorts the GPUs that may share work by their front end. Any with its own folder of libraries is alone."""
-    groups = {}
-    for half in halves:
-        key = front_end_key(half.build.target, context.toolchain.llvm_version)
-        if key:
-            groups.setdefault((key, half.command.libraries.options), []).append(half)
-    return [gpu_group(members) for members in groups.values()]
-
-def source_modules(context, name, host, sources, halves, sharing, has_pch):
-    """Declares the compiles of a target without `rdc`.
-
-    Args:
-      context: See `amdgpu_context`.
-      name: The target's name.
-      host: A pair of the host half's `CommandInfo` and `bin_dir`.
-      sources: The HIP sources.
-      halves: The `HipDeviceInfo` of each GPU, in table order.
-      sharing: Those of them that need not run plain clang's own command.
-      has_pch: Whether the user has named a header to precompile.
-
-    Returns:
-      A list of `ModuleInfo`, and a dict from each source's short path to the outputs of its front ends.
+    GPUs share a front end only if they have the same half, and so the same options and inputs. In one stage
+    only twins have anything to share, so the others get actions that can run side by side.
     """
-    groups, headers, host_header = _groups(context, sharing), {}, None
-    if groups and len(sources) >= (1 if has_pch else _FEWEST_SOURCES_TO_PRECOMPILE):
-        for group in groups:
-            commands = [(half.command, half.build.bin_dir) for half in group.halves]
-            headers[group.name] = precompile(context, commands, "_pch/%s/%s" % (name, group.name))
-        host_header = precompile(context, [host], "_pch/%s/host" % name, for_a_gpu = headers.values()[0])
+    sets, alone, one_stage, samples = {}, [], {}, {}
+    for gpu in gpus:
+        command = device_command(context, gpu.half, gpu.half.batches[batch].options, gpu.build)
+        features = gpu.may_share and front_end_key(command.target, context.toolchain.llvm_version)
+        options = tuple(device_options(command)) if gpu.may_share else None
+        if gpu.may_share:
+            samples.setdefault((options if "-Xarch_" in str(command.trailing) else None, gpu.variant), [command])
+        if not features:
+            alone.append(command)
+            continue
+        reason = likely_one_stage(options)
+        twins = reason and twin_key(command.target)
+        sets.setdefault((gpu.variant, features, command.libraries.options, reason, twins), []).append(command)
 
-    modules, staged = [], {}
-    for source in sources:
-        stem, path = object_stem(name, source), source.short_path
-        units, staged[path], logs = {}, [], []
-        for group in groups:
-            shared, output, log = compile_in_stages(context, group, path, headers.get(group.name), stem)
-            units |= {unit.command.target.id: unit for unit in shared}
-            staged[path].append(output)
-            logs.append(log)
-        code_objects = []
-        for half in halves:
-            target = half.build.target
-            unit = units.get(target.id) or compile_source(context, half.command, half.sources[path], "%s.%s" % (stem, target_id.in_label(target.id)))
-            code_objects.append(code_object_info(target, file = unit.output, units = depset([unit])))
-            logs.append(unit.log)
-        own = compile_source(context, host[0], source, stem, host_header)
-        objects = {source_name(host[0].owner, source): own.output}
-        modules.append(ModuleInfo(stem = stem, code_objects = code_objects, host_units = [own], host_objects = objects, logs = {log: None for log in logs + [own.log]}.keys()))
-    return modules, staged
+    groups = []
+    for (_, _, _, reason, _), commands in sets.items():
+        if reason and len(commands) == 1:
+            alone += commands
+            one_stage[commands[0].target.id] = reason
+        else:
+            groups.append(gpu_group(commands, gpus[0].build.lld))
+    return struct(alone = alone, groups = groups, one_stage = one_stage, samples = samples.values())
 
-def linked_module(context, name, command, sources, halves, inherited, archives, is_program):
-    """Declares the host halves and the device link of a target with `rdc`.
-
-    Args:
-      context: See `amdgpu_context`.
-      name: The target's name.
-      command: The host half's `CommandInfo`.
-      sources: The HIP sources.
-      halves: The `HipDeviceInfo` of each GPU, in table order.
-      inherited: The `host_objects` of its deps.
-      archives: Its deps' prebuilt archives.
-      is_program: Whether no later link can define what this one lacks.
-
-    Returns:
-      `ModuleInfo`.
-    """
-    units = [compile_source(context, command, source, object_stem(name, source)) for source in sources]
-    code_objects = [
-        link_code_object(
-            context,
-            half.build,
-            "%s.%s" % (name, target_id.in_label(half.build.target.id)),
-            units = half.graph.units,
-            objects = half.graph.bitcode,
-            driver = half.command,
-            archives = archives,
-            is_open = not is_program,
-        )
-        for half in halves
-        if half.graph.bitcode or archives
-    ]
-    return ModuleInfo(
-        stem = name,
-        code_objects = code_objects,
-        host_units = units,
-        host_objects = {source_name(command.owner, unit.source): unit.output for unit in units} | dict(inherited),
-        logs = [unit.log for half in halves for unit in half.code.units] + [unit.log for unit in units],
+def _compile_device_halves(context, schedule, source, stem, lld):
+    """Returns a struct of the `units` by target ID, the outputs of the front ends, `staged`, and all `logs`."""
+    shared = [compile_in_stages(context, group, source, stem) for group in schedule.groups]
+    units = [unit for each in shared for unit in each.units]
+    for command in schedule.alone:
+        units.append(compile_source(context, command, source, "%s.%s" % (stem, target_id.in_label(command.target.id)), lld))
+    return struct(
+        logs = depset([each.log for each in shared] + [unit.log for unit in units]).to_list(),
+        staged = [each.staged for each in shared],
+        units = {unit.command.target.id: unit for unit in units},
     )
+
+def source_modules(context, name, host_batches, gpus):
+    """Declares the compiles of the device halves.
+
+    Args:
+      context: See `amdgpu_context`.
+      name: The target's name.
+      host_batches: For each batch of sources, the `UnitInfo` of their host halves.
+      gpus: In table order, structs of each GPU's `build`, `half`, `variant` (equal where the halves are) and `may_share`.
+
+    Returns:
+      A struct of `modules`, a list of `ModuleInfo`; `work`, for `write_hip_manifest`; and `validations`.
+    """
+    lld = gpus[0].build.lld if gpus else None
+    modules, work, validations, samples = [], {}, [], []
+    for batch, host_units in enumerate(host_batches):
+        schedule = _schedule(context, gpus if host_units else [], batch)
+        samples += schedule.samples
+        for host in host_units:
+            stem = object_stem(name, host.source)
+            device = _compile_device_halves(context, schedule, host.source, stem, lld)
+            units = [device.units[gpu.build.target.id] for gpu in gpus]
+            code_objects = [code_object_info(unit.command.target, file = unit.output, units = depset([unit])) for unit in units]
+            modules.append(ModuleInfo(stem = stem, code_objects = code_objects, host_units = [host], logs = device.logs + [host.log]))
+            work[host.source.short_path] = struct(staged = device.staged, one_stage = schedule.one_stage)
+            if context.flags.verify:
+                validations += [verify(context, unit, lld) for unit in units]
+    if samples:
+        validations.append(note_on_sharing(context, samples, name))
+    return struct(modules = modules, work = work, validations = validations)

@@ -8,9 +8,6 @@ visibility("//...")
 # Tells cc_shared_library that several shared libraries may each have their own copy.
 LINKABLE_MORE_THAN_ONCE = "LINKABLE_MORE_THAN_ONCE"
 
-# These features need files that only Bazel's own C++ actions get.
-NEED_BAZELS_ACTIONS = ["header_modules", "layering_check", "module_maps", "thin_lto", "use_header_modules", "use_module_maps"]
-
 def host_tools(ctx, unsupported_features = []):
     """Returns the arguments that most functions of `cc_common` share, for a rule with the `cc` toolchain."""
     toolchain = find_cc_toolchain(ctx)

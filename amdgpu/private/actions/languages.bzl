@@ -42,9 +42,6 @@ _OWN_OPTIONS = {
     "ir": _DEVICE + ["-Wno-override-module"],
 }
 
-# What clang gave the host half while it still defined the macros of the wave size.
-_HOST_WAVE = 64
-
 def language_of(file):
     """Returns a source's value of `LANGUAGES`, or None."""
     stem = file.basename.removesuffix("." + file.extension)
@@ -68,7 +65,19 @@ def _wave_size_macros(wave):
     """Clang 22 dropped these, and HIP 6 and much other code still reads them."""
     return ["-D__AMDGCN_WAVEFRONT_SIZE%s=%d" % (end, wave) for end in ["", "__"]]
 
-def _device_options(toolchain, target, mode, language):
+def device_options_for(toolchain, target, mode, language):
+    """Lists the options that compiles of device code start with.
+
+    Args:
+      toolchain: `AmdgpuToolchainInfo`.
+      target: `DeviceTargetInfo`.
+      mode: The compilation mode.
+      language: A value of `LANGUAGES`.
+
+    Returns:
+      A tuple.
+    """
+
     # Clang 19's driver warns about version 6, so the front end is told directly.
     version = ([] if language.startswith("assembler") else ["-Xclang"]) + ["-mcode-object-version=%d" % target.version]
     wave = _wave_size_macros(target.wave) + ([] if target.wave == target.processor.wave_sizes[0] else ["-mwavefrontsize64"])
@@ -76,9 +85,9 @@ def _device_options(toolchain, target, mode, language):
     return tuple(_COMMON + _OWN_OPTIONS[language] + version + wave + _MODE_OPTIONS[mode] + toolchain.copts + headers)
 
 def options_by_language(toolchain, target, mode):
-    """Returns a dict from each value of `LANGUAGES` to a tuple of the options that all its compiles start with."""
-    return {language: _device_options(toolchain, target, mode, language) for language in _OWN_OPTIONS}
+    """Returns a dict of those for each language."""
+    return {language: device_options_for(toolchain, target, mode, language) for language in _OWN_OPTIONS}
 
-def host_half_options(toolchain):
+def host_half_options(toolchain, wave):
     """Returns the same for the host half of a HIP source."""
-    return tuple(_COMMON + ["--offload-host-only"] + _wave_size_macros(_HOST_WAVE) + toolchain.copts + _hip_headers(toolchain))
+    return tuple(_COMMON + ["--offload-host-only"] + _wave_size_macros(wave) + toolchain.copts + _hip_headers(toolchain))

@@ -5,7 +5,7 @@ No default output needs these actions, so they run only for their output groups.
 
 load("//amdgpu/private/model:table.bzl", "TABLE")
 load("//amdgpu/private/model:target_id.bzl", "target_id")
-load(":command.bzl", "inputs_of", "whole_command")
+load(":command.bzl", "environment_of", "inputs_of", "whole_command")
 load(":link.bzl", "run_link")
 load(":run.bzl", "paths_of", "refuse", "run", "run_build_tool")
 
@@ -57,6 +57,7 @@ def _of_compiles(context, units, groups):
             tools = [context.toolchain.clang, context.toolchain.compiler_files],
             is_local = units[0].command.is_local,
             mnemonic = "AmdgpuListing",
+            **environment_of(units[0].command)
         )
 
 def _preprocessed(context, unit, name):

@@ -29,12 +29,25 @@ def write_manifest(actions, library, plan):
     return output
 
 def _hip_request(request):
-    label, plan, staged, output = request
+    label, plan, work, output = request
     entries = [{"code_object": name, "gpus": [target_id.join(gpu, target_id.split(name)[1]) for gpu in plan.serves[name]]} for name in plan.code_objects]
-    keys = _keys(plan) | {"kind": "hip", "sources": {source: entries for source in staged}}
-    return json.encode({"keys": keys, "label": label, "output": output.path, "staged": {source: paths_of(files) for source, files in staged.items()}})
+    return json.encode({
+        "keys": _keys(plan) | {"kind": "hip", "sources": {source: entries for source in work}},
+        "label": label,
+        "one_stage": {source: each.one_stage for source, each in work.items()},
+        "output": output.path,
+        "staged": {source: paths_of(each.staged) for source, each in work.items()},
+    })
 
-def write_hip_manifest(context, plan, staged, output):
-    """Declares the manifest of a HIP target. `staged` is a dict from each source to the outputs of its front ends."""
-    inputs = [file for files in staged.values() for file in files]
-    run_build_tool(context, "compiling.manifest", _hip_request, (context.label, plan, staged, output), inputs = inputs, outputs = [output], mnemonic = "HipManifest")
+def write_hip_manifest(context, plan, work, output):
+    """Declares the manifest of a HIP target.
+
+    Args:
+      context: See `amdgpu_context`.
+      plan: Its plan.
+      work: A dict from each source's short path to a struct of `staged`, the outputs of its front ends, and
+        `one_stage`, a dict from each GPU whose options leave it no front end to the reason.
+      output: The file.
+    """
+    inputs = [file for each in work.values() for file in each.staged]
+    run_build_tool(context, "compiling.manifest", _hip_request, (context.label, plan, work, output), inputs = inputs, outputs = [output], mnemonic = "HipManifest")

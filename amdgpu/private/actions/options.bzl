@@ -30,28 +30,27 @@ _FOR_LIBRARIES = _REFUSED | {"-x ": _SET_LANGUAGE, "-xhip": _SET_LANGUAGE}
 _SET_RDC = "set `rdc` instead"
 _ALL_ARE_HIP = "every C++ source of a HIP target is compiled as HIP already"
 
-# These are refused in the options of the `cc` toolchain too.
-_FOR_HOST_HALVES = {
+# Here `-march=` and `-mcpu=` are the host's, and clang's driver gives each half only its own.
+_FOR_HIP = {start: fix for start, fix in _REFUSED.items() if start not in ["-flto=thin", "-march=", "-mcpu=", "-s "]} | {
+    "-fgpu-rdc": _SET_RDC,
+    "-fno-gpu-rdc": _SET_RDC,
     "-gsplit-dwarf ": "Bazel would lose the .dwo file, so use -g alone, or -gsplit-dwarf=single",
     "-gsplit-dwarf=split": "Bazel would lose the .dwo file, so use -gsplit-dwarf=single",
     "-offload-new-driver": "the rules bundle and link device code themselves, and `rdc = True` gives a device link",
     "-save-temps": "build with --output_groups=assembly,ir instead",
+    "-x ": _ALL_ARE_HIP,
+    "-xhip": _ALL_ARE_HIP,
 }
 
 # With GCC, these three change the program. Clang takes them without a word, and does nothing.
-_FOR_GCC = _FOR_HOST_HALVES | {
+_FOR_GCC = _FOR_HIP | {
     "-fnon-call-exceptions": "clang ignores it, so a signal handler cannot throw through HIP sources",
     "-fstack-check": "clang ignores it, so use -fstack-clash-protection",
     "-specs": "clang reads no specs file, so give the file's options with --copt",
 }
 
-# Here `-march=` and `-mcpu=` are the host's, and clang's driver gives each half only its own.
-_FOR_HIP = {start: fix for start, fix in _REFUSED.items() if start not in ["-flto=thin", "-march=", "-mcpu="]} | _FOR_HOST_HALVES | {
-    "-fgpu-rdc": _SET_RDC,
-    "-fno-gpu-rdc": _SET_RDC,
-    "-x ": _ALL_ARE_HIP,
-    "-xhip": _ALL_ARE_HIP,
-}
+_FUSES_FREELY = ["-Ofast", "-ffast-math", "-ffp-contract=fast", "-ffp-model=aggressive", "-ffp-model=fast", "-funsafe-math-optimizations"]
+_FUSES_BY_THE_IR = ["-ffp-contract=fast-honor-pragmas", "-ffp-contract=off", "-ffp-contract=on", "-ffp-model=precise", "-fno-fast-math"]
 
 _REMARKS = {"-Rpass": "-pass-remarks", "-Rpass-analysis": "-pass-remarks-analysis", "-Rpass-missed": "-pass-remarks-missed"}
 
@@ -76,11 +75,14 @@ def option_problems(label, copts, linkopts):
     """Returns a message for each option of a device library that is refused."""
     return _problems(label, copts, _FOR_LIBRARIES) + _problems(label, linkopts, _REFUSED)
 
-def hip_option_problems(label, copts, linkopts, cc):
-    """Returns the same for a HIP target, given its `CcOptionsInfo`."""
+def hip_option_problems(label, copts, linkopts):
+    """Returns the same for a HIP target."""
+    return _problems(label, copts, _FOR_HIP) + _problems(label, linkopts, _REFUSED)
+
+def cc_option_problems(label, options, is_clang):
+    """Returns the same for what a HIP target gets from the `cc` toolchain and from flags such as --copt."""
     skip = ". Or leave it out of HIP sources with --@amdgpu_targets//:skip_copt"
-    of_cc = [problem + skip for part in cc.host for problem in _problems(label, part, _FOR_HOST_HALVES if cc.is_clang else _FOR_GCC)]
-    return _problems(label, copts, _FOR_HIP) + _problems(label, linkopts, _REFUSED) + of_cc
+    return [problem + skip for problem in _problems(label, options, _FOR_HIP if is_clang else _FOR_GCC)]
 
 def linker_options(words):
     """Returns options as ld.lld takes them, without what a compiler driver would need."""
@@ -111,6 +113,10 @@ def is_on(options, on, off):
     """Returns whether the last of some switches turns a thing on."""
     given = [option for option in options if option in on or option in off]
     return bool(given) and given[-1] in on
+
+def likely_one_stage(options):
+    """Returns why options will need one stage, or None. It only decides the actions, and a front end asks clang."""
+    return "clang runs with -ffp-contract=fast" if is_on(options, _FUSES_FREELY, _FUSES_BY_THE_IR) else None
 
 def _is_fatal(copts, group):
     asked = "-Werror=" + group

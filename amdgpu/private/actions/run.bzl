@@ -24,7 +24,7 @@ def run(context, executable, arguments, *, hints = "", log = None, tools = [], i
         arguments = [log.path if log else "-", executable if is_path else getattr(executable, "executable", executable).path] + arguments
         tools = tools if is_path else tools + [executable]
         executable = context.flags.scripts["run.sh"]
-        kwargs["env"] = {"AMDGPU_HINTS": hints}
+        kwargs["env"] = kwargs.get("env", {}) | {"AMDGPU_HINTS": hints}
     toolchain = context.toolchain
     context.actions.run(
         executable = executable,

@@ -7,7 +7,10 @@ load("//amdgpu/private/model:target_id.bzl", "target_id")
 visibility("//...")
 
 def _probe_impl(ctx):
-    return [config_common.FeatureFlagInfo(value = str(ctx.attr.key in ctx.attr.source[ConditionsInfo].keys))]
+    source = ctx.attr.source[ConditionsInfo]
+    if hasattr(source, "refusal"):
+        fail(source.refusal)
+    return [config_common.FeatureFlagInfo(value = str(ctx.attr.key in source.keys))]
 
 _probe = rule(
     implementation = _probe_impl,

@@ -1,5 +1,6 @@
 """Declares a rule that is analysed only for a code object."""
 
+load(":branches.bzl", "gpus_with_a_branch")
 load(":needs_hip.bzl", "needs_of_sources")
 
 visibility("//...")
@@ -8,7 +9,7 @@ _IN_DEVICE_CODE = Label("//amdgpu/compiling:device")
 _NOTHING = Label("//amdgpu/private:nothing")
 
 # For `target_compatible_with`.
-ONLY_IN_DEVICE_CODE = select({_IN_DEVICE_CODE: [], "//conditions:default": [Label("//amdgpu/private:only_in_a_device_library")]})
+ONLY_IN_DEVICE_CODE = select({Label("//amdgpu/private:on_host"): [Label("//amdgpu/private:only_in_a_device_library")], "//conditions:default": []})
 
 def hidden_attributes(attrs):
     """Returns the common attributes for a helper of a target with `attrs`, which `//...` skips."""
@@ -27,6 +28,7 @@ def device_only(*, rule, name, alias, attrs):
       attrs: The attributes of the private target.
     """
     rule(**(attrs | hidden_attributes(alias) | {
+        "gpus_with_a_branch": gpus_with_a_branch(attrs) or None,
         "name": name,
         "target_compatible_with": ONLY_IN_DEVICE_CODE + needs_of_sources(attrs),
         "visibility": ["//visibility:private"],

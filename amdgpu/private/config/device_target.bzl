@@ -9,9 +9,21 @@ load("//amdgpu/private:providers.bzl", "ConditionsInfo", "DeviceTargetInfo")
 load("//amdgpu/private/model:rocm.bzl", "code_object_version")
 load("//amdgpu/private/model:table.bzl", "TABLE")
 load("//amdgpu/private/model:target_id.bzl", "target_id")
-load("//amdgpu/private/toolchain:settings.bzl", "DEVICE_TARGET")
+load("//amdgpu/private/toolchain:settings.bzl", "DEVICE_TARGET", "GUARD")
 
 visibility("//...")
+
+_NOT_IN_DEPS = (
+    "a dep or a generator of a HIP target uses @amdgpu_targets//amdgpu/compiling, and Bazel names it below. It is built once, " +
+    "for the host. Move that select() into the HIP target's own `copts` or `local_defines`, or test a macro such as " +
+    "__HIP_DEVICE_COMPILE__ or __gfx942__"
+)
+
+def wave_size(code_object, requires):
+    """Returns the wave size of a canonical target ID, given canonical feature names, which may hold one."""
+    sizes = TABLE.processors[target_id.split(code_object)[0]].wave_sizes
+    asked = [size for size in sizes if "wavefrontsize%d" % size in requires]
+    return (asked or sizes)[0]
 
 def device_configuration(code_object, requires):
     """Builds the output of a transition.
@@ -23,9 +35,7 @@ def device_configuration(code_object, requires):
     Returns:
       The settings.
     """
-    sizes = TABLE.processors[target_id.split(code_object)[0]].wave_sizes
-    asked = [size for size in sizes if "wavefrontsize%d" % size in requires]
-    return {DEVICE_TARGET: "%s/%d" % (code_object, (asked or sizes)[0])}
+    return {DEVICE_TARGET: "%s/%d" % (code_object, wave_size(code_object, requires))}
 
 def device_target_info(code_object, wave, version):
     """Returns `DeviceTargetInfo` for a canonical target ID, a wave size and a code object version."""
@@ -34,6 +44,8 @@ def device_target_info(code_object, wave, version):
 
 def _device_target_impl(ctx):
     text, _, wave = ctx.build_setting_value.partition("/")
+    if text == GUARD:
+        return [ConditionsInfo(keys = {}, refusal = _NOT_IN_DEPS), DeviceTargetInfo(processor = None)]
     if not text:
         return [ConditionsInfo(keys = {}), DeviceTargetInfo(processor = None)]
     version, error = code_object_version(ctx.attr._rocm[BuildSettingInfo].value)

@@ -15,10 +15,14 @@ def _flags_impl(ctx):
         cxxopts = tuple(ctx.attr._cxxopt[BuildSettingInfo].value),
         linkopts = ctx.attr._linkopt[BuildSettingInfo].value,
         scripts = {file.basename: file for file in ctx.files._scripts},
+        skip_copts = ctx.attr._skip_copt[BuildSettingInfo].value,
+        verify = ctx.attr._verify[BuildSettingInfo].value,
         tool = ctx.attr.tool[BuildToolInfo] if ctx.attr.tool else None,
     )]
 
-_ATTRS = {"_" + name: attr.label(default = "//:" + name) for name in ["checks", "compress", "copt", "cxxopt", "linkopt"]} | {
+_FLAGS = ["checks", "compress", "copt", "cxxopt", "linkopt", "skip_copt", "verify"]
+
+_ATTRS = {"_" + name: attr.label(default = "//:" + name) for name in _FLAGS} | {
     "tool": attr.label(cfg = "exec", providers = [BuildToolInfo]),
     "_scripts": attr.label(default = "//amdgpu/private/templates:scripts"),
 }

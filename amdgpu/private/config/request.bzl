@@ -7,7 +7,7 @@ load("@bazel_skylib//rules:common_settings.bzl", "BuildSettingInfo")
 load("//amdgpu/private:providers.bzl", "CompilerInfo", "PlanInfo", "SwitchInfo")
 load("//amdgpu/private/model:plan.bzl", "POLICIES", "fold", "make_plan")
 load("//amdgpu/private/model:selection.bzl", "is_none", "parse_requires", "parse_selection")
-load("//amdgpu/private/toolchain:settings.bzl", "DEVICE_TARGET", "HOST")
+load("//amdgpu/private/toolchain:settings.bzl", "DEVICE_TARGET", "GUARD", "HOST")
 load(":device_target.bzl", "device_configuration")
 load(":known_processors.bzl", "known_processors")
 load(":switch.bzl", "FAMILIES")
@@ -134,17 +134,27 @@ split_by_code_object = transition(
     outputs = [DEVICE_TARGET],
 )
 
-def _split_by_gpu_impl(settings, attr):
-    # A library that is a dep of device code stays with that code's GPU.
-    if settings[DEVICE_TARGET]:
-        return {"": {DEVICE_TARGET: settings[DEVICE_TARGET]}}
-    return _configurations(settings, attr, folds = False)
-
-split_by_gpu = transition(implementation = _split_by_gpu_impl, inputs = [DEVICE_TARGET, FAMILIES, _POLICY, _ROCM], outputs = [DEVICE_TARGET])
-
-def _with_programs_families_impl(settings, attr):
+def _programs_families(settings, attr):
+    """To its own attributes and to its deps, a program's `families` is the flag's value."""
     is_inherited = attr.is_program and attr.families and not is_none(settings[FAMILIES]) and parse_selection(attr.families)[0]
     return {FAMILIES: attr.families if is_inherited else settings[FAMILIES]}
 
-# For the deps of a HIP target. To them, a program's `families` is the flag's value.
-with_programs_families = transition(implementation = _with_programs_families_impl, inputs = [FAMILIES], outputs = [FAMILIES])
+# The key of the host's branch of `split_by_half`.
+HOST_HALF = "host"
+
+def _split_by_half_impl(settings, attr):
+    gpus = _configurations(settings, attr, folds = False) if attr.has_select else {}
+    branches = {name: branch for name, branch in gpus.items() if name} | {HOST_HALF: HOST}
+    families = _programs_families(settings, attr)
+    return {name: branch | families for name, branch in branches.items()}
+
+# For the attributes of a HIP target: the host, and if one of them is a select(), each GPU.
+split_by_half = transition(implementation = _split_by_half_impl, inputs = [FAMILIES, _POLICY, _ROCM], outputs = [DEVICE_TARGET, FAMILIES])
+
+def _to_programs_impl(settings, attr):
+    # A library that is a dep of device code stays with that code's GPU.
+    target = "" if settings[DEVICE_TARGET] == GUARD else settings[DEVICE_TARGET]
+    return {DEVICE_TARGET: target} | _programs_families(settings, attr)
+
+# For the `cc_library` behind a HIP target.
+to_programs_configuration = transition(implementation = _to_programs_impl, inputs = [DEVICE_TARGET, FAMILIES], outputs = [DEVICE_TARGET, FAMILIES])

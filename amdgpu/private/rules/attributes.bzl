@@ -26,7 +26,7 @@ _HeadersInfo = provider(
 )
 
 def _expanded(ctx, attribute):
-    targets = [target for name in ["additional_compiler_inputs", "additional_linker_inputs", "hdrs"] for target in getattr(ctx.attr, name, [])]
+    targets = [target for name in ["additional_compiler_inputs", "additional_linker_inputs", "data", "hdrs"] for target in getattr(ctx.attr, name, [])]
     return [
         ctx.expand_make_variables(attribute, ctx.expand_location(text, depset(targets).to_list()), {}) if "$" in text else text
         for text in getattr(ctx.attr, attribute)
@@ -111,10 +111,6 @@ def merged_headers(own, inherited):
 
     # In this order, a library's own folders are searched before those of its deps.
     return _HeadersInfo(**{field: depset(own.get(field, []), transitive = [depset(transitive = fields[field])], order = "preorder") for field in fields})
-
-def object_stem(name, source):
-    """Returns where a target's outputs for one source go, without an extension."""
-    return "_objs/%s/%s" % (name, source.short_path.replace("../", "_external/", 1))
 
 def folder_problems(sources):
     """Returns a message for each generated folder among `srcs`, whose files Bazel does not know in time."""

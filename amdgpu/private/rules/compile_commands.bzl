@@ -1,19 +1,26 @@
 """The aspect that `amdgpu-targets compile-commands` applies, to learn how device sources are compiled."""
 
-load("//amdgpu/private:providers.bzl", "CodeObjectInfo", "HipDeviceInfo")
-load("//amdgpu/private/actions:command.bzl", "inputs_of", "whole_command")
+load("//amdgpu/private:providers.bzl", "CodeObjectInfo", "HipLibraryInfo")
+load("//amdgpu/private/actions:command.bzl", "device_command", "inputs_of", "whole_command")
 load("//amdgpu/private/rules/hip:graph.bzl", "targets_of")
 
 visibility("//...")
 
-_EDGES = ["deps", "implementation_deps", "interface", "library"]
+_EDGES = ["deps", "implementation_deps", "library"]
 _EDITABLE = ["c", "c++", "cl", "hip"]
 
-def _compiles(code):
-    if HipDeviceInfo in code and code[HipDeviceInfo].command:
-        return [(code[HipDeviceInfo].command, source) for source in code[HipDeviceInfo].sources.values()]
+def _of_device_library(code):
     units = code[CodeObjectInfo].units.to_list() if CodeObjectInfo in code else []
     return [(unit.command, unit.source) for unit in units if unit.command.language in _EDITABLE]
+
+def _of_hip_target(library):
+    """An editor would take a header for C++, so each gets a command too."""
+    compiles = []
+    for gpu in library.gpus:
+        commands = [device_command(library.context, gpu.half, batch.options, gpu.build) for batch in gpu.half.batches]
+        compiles += [(command, source) for command, batch in zip(commands, gpu.half.batches) for source in batch.sources]
+        compiles += [(commands[0], header) for header in gpu.half.headers]
+    return compiles
 
 def _line(compile):
     command, source = compile
@@ -25,7 +32,9 @@ def _line(compile):
     })
 
 def _compile_commands_impl(target, ctx):
-    compiles = [each for code in targets_of(ctx.rule.attr, ["code"]) for each in _compiles(code)]
+    compiles = [each for code in targets_of(ctx.rule.attr, ["code"]) for each in _of_device_library(code)]
+    if HipLibraryInfo in target:
+        compiles += _of_hip_target(target[HipLibraryInfo])
     own = []
     if compiles:
         own = [ctx.actions.declare_file(target.label.name + ".amdgpu_commands.jsonl")]

@@ -1,11 +1,19 @@
 """`amdgpu_variants`."""
 
+load("//amdgpu/private:providers.bzl", "HipLibraryInfo")
 load("//amdgpu/private/config:switch.bzl", "FAMILIES")
-load("//amdgpu/private/model:selection.bzl", "is_none", "parse_selection", "selected_gpus")
+load("//amdgpu/private/model:selection.bzl", "is_none", "named_gpus", "parse_selection", "selected_gpus")
 load("//amdgpu/private/model:target_id.bzl", "target_id")
+load("//amdgpu/private/rules/hip:graph.bzl", "targets_of")
+load("//amdgpu/private/rules/hip:selection.bzl", "first_uncovered")
 load("//amdgpu/private/rules/testing:shipped.bzl", "SHIPPED_ASPECTS", "shipped_code", "why_not_served")
 
 visibility("//...")
+
+_OWN_GPUS = "families[%r]: %s has no code for %s, because it names its own GPUs. Take `families` off that target"
+
+# The attributes by which a target's files take in another's. A tool's do not.
+_HOLDING = ["data", "deps", "dynamic_deps", "implementation_deps", "src", "srcs"]
 
 def _split_impl(settings, attr):
     # While AMDGPU is off the rule is skipped, and no variant may ask for a compiler.
@@ -15,13 +23,25 @@ def _split_impl(settings, attr):
 
 _split = transition(implementation = _split_impl, inputs = [FAMILIES], outputs = [FAMILIES])
 
+_HeldInfo = provider(doc = "The HIP code in a target's files, such as a wheel's.", fields = {"libraries": "depset of `HipLibraryInfo`."})
+
+def _held_impl(target, ctx):
+    own = [target[HipLibraryInfo]] if HipLibraryInfo in target else []
+    inherited = [each[_HeldInfo].libraries for each in targets_of(ctx.rule.attr, _HOLDING) if _HeldInfo in each]
+    return [_HeldInfo(libraries = depset(own, transitive = inherited))]
+
+_held = aspect(implementation = _held_impl, attr_aspects = _HOLDING)
+
 def _check_follows_flag(key, target, selectors):
     """Otherwise a folder would have a family's name, and no code for it."""
-    libraries = shipped_code(target, may_be_empty = True)
+    uncovered = _HeldInfo in target and first_uncovered(target[_HeldInfo].libraries.to_list(), named_gpus(selectors).keys())
+    if uncovered:
+        fail(_OWN_GPUS % (key, uncovered.label, uncovered.gpus))
+    libraries = [each for each in shipped_code(target, may_be_empty = True) if not getattr(each, "partial", False)]
     for gpu_id in selected_gpus(selectors) if libraries else []:
         gpu = target_id.split(gpu_id)[0]
         if all([gpu not in library.skipped and why_not_served(target.label, [library], gpu_id) for library in libraries]):
-            fail("families[%r]: %s has no code for %s, because it names its own GPUs. Take `families` off that target" % (key, target.label, gpu_id))
+            fail(_OWN_GPUS % (key, target.label, gpu_id))
 
 def _variant(ctx, key, target):
     if not key.strip(".") or "/" in key:
@@ -57,7 +77,7 @@ amdgpu_variants = rule(
     Its files are `<name>/<key>/<the file's own name>`, here `release/rdna3/app` and `release/mi300/app`. They do
     not include the target's runfiles.""",
     attrs = {
-        "target": attr.label(mandatory = True, cfg = _split, aspects = SHIPPED_ASPECTS, doc = "What to build, such as a program or a wheel."),
+        "target": attr.label(mandatory = True, cfg = _split, aspects = SHIPPED_ASPECTS + [_held], doc = "What to build, such as a program or a wheel."),
         "families": attr.string_list_dict(mandatory = True, doc = "From a folder's name to its selection."),
         "_unless_off": attr.label(default = "//amdgpu/private:unless_off"),
     },

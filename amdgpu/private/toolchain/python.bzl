@@ -25,6 +25,7 @@ def _packed(ctx):
         outputs = [output],
         mnemonic = "AmdgpuPackTool",
         progress_message = "Packing %{output}",
+        toolchain = _TOOLCHAIN_TYPE,
     )
     return [main, output]
 

@@ -9,6 +9,11 @@ HOST = {DEVICE_TARGET: ""}
 
 to_host = transition(implementation = lambda _settings, _attr: HOST, inputs = [], outputs = [DEVICE_TARGET])
 
+# A HIP target's deps are also analysed here, and never built. Each `compiling:` condition fails here, and so names its user.
+GUARD = "guard"
+
+to_guard = transition(implementation = lambda _settings, _attr: {DEVICE_TARGET: GUARD}, inputs = [], outputs = [DEVICE_TARGET])
+
 def unless_off(value, otherwise):
     """Returns a value for an attribute whose labels are not even loaded while AMDGPU is off."""
     return value if type(value) in ["NoneType", "select"] else select({OFF_CONDITION: otherwise, "//conditions:default": value})

@@ -14,8 +14,6 @@ if TYPE_CHECKING:
 _LONGEST_COMMAND = 100_000
 _QUOTED = r'"([^"\\]*(?:\\.[^"\\]*)*)"'
 
-# A precompiled header records absolute paths, and this one holds in every sandbox.
-WORKING_FOLDER = "/proc/self/cwd"
 HIP_WRAPPER = "__clang_hip_runtime_wrapper.h"
 
 
@@ -47,10 +45,42 @@ def run_clang(command: Sequence[str], text: bytes = b"") -> subprocess.Completed
 def run_or_fail(command: Sequence[str], text: bytes = b"") -> tuple[bytes, bytes]:
     """Returns its output and its warnings."""
     done = run_clang(command, text)
-    printed = done.stderr.replace(os.fsencode(WORKING_FOLDER + "/"), b"")
     if done.returncode:
-        raise ClangError(printed or os.fsencode(f"error: {command[0]} ended with {done.returncode}\n"))
-    return done.stdout, printed
+        silent = os.fsencode(f"error: {command[0]} ended with {done.returncode}\n")
+        raise ClangError(done.stderr or silent)
+    return done.stdout, done.stderr
+
+
+def run_keeping_ir(command: Sequence[str], folder: str) -> tuple[bytes, bytes]:
+    """Runs a compile by clang's driver that ends in `-o FILE`, and has it print its IR on the way.
+
+    Returns:
+        The IR before any pass, and the warnings.
+    """
+    asked = ("-print-before-pass-number=1", "-print-module-scope", f"-ir-dump-directory={folder}")
+    options = [word for option in asked for word in ("-mllvm", option)]
+    _, warnings = run_or_fail([*command, *for_cc1(options)])
+    for name in os.listdir(folder):
+        if name.endswith(".ll"):
+            with open(os.path.join(folder, name), "rb") as file:
+                return file.read(), warnings
+    # No pass has run, or a cache such as ccache has answered.
+    return unoptimized_ir(command[:-2]), warnings
+
+
+def unoptimized_ir(command: Sequence[str]) -> bytes:
+    """Runs only the front end of a compile by clang's driver."""
+    action = ["-w", "-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-o", "-"]
+    return run_or_fail([*command, *action])[0]
+
+
+def for_cc1(options: Iterable[str]) -> list[str]:
+    return [word for option in options for word in ("-Xclang", option)]
+
+
+def _words(line: str) -> list[str]:
+    words = re.findall(_QUOTED, line)
+    return [re.sub(r"\\(.)", r"\1", word) if "\\" in word else word for word in words]
 
 
 def driver_jobs(command: Sequence[str]) -> tuple[list[list[str]], bytes]:
@@ -59,11 +89,7 @@ def driver_jobs(command: Sequence[str]) -> tuple[list[list[str]], bytes]:
     lines = os.fsdecode(done.stderr).split("\n")
     if done.returncode or any(re.match(r"\S+: error: ", line) for line in lines):
         return [], b""
-    jobs = [
-        [re.sub(r"\\(.)", r"\1", word) if "\\" in word else word for word in re.findall(_QUOTED, line)]
-        for line in lines
-        if line.startswith(' "')
-    ]
+    jobs = [_words(line) for line in lines if line.startswith(' "')]
     warnings = (line + "\n" for line in lines if re.match(r"\S+: warning: ", line))
     return jobs, os.fsencode("".join(warnings))
 
@@ -78,8 +104,7 @@ def read_depfile(path: str) -> list[str]:
     with open(path, "rb") as file:
         text = os.fsdecode(file.read()).replace("\\\n", " ").partition(": ")[2]
     words = re.findall(r"(?:\\ |\S)+", text.partition("\n")[0])
-    paths = [re.sub(r"\\([ #])|\$(\$)", r"\1\2", word) for word in words]
-    return [path.removeprefix(WORKING_FOLDER + "/") for path in paths]
+    return [re.sub(r"\\([ #])|\$(\$)", r"\1\2", word) for word in words]
 
 
 def write_depfile(path: str, files: Iterable[str]) -> None:

@@ -16,7 +16,7 @@ from .requests import Pack
 
 
 def _standard_sources(modules: list[Any]) -> Iterator[tuple[str, str]]:
-    """The name in the zip file and the path of each. A package is taken whole, or it would break."""
+    """The name in the zip file and the path of each. A package must be taken whole."""
     from pathlib import Path
 
     for module in modules:

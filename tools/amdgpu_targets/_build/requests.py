@@ -89,6 +89,8 @@ class Fold(NamedTuple):
     is_named: bool
     """Whether the user asked for the generic itself."""
     units: list[Unit]
+    selects: dict[str, list[str]]
+    """From a library to the GPUs for which its `select()` has a branch that the generic lacks."""
 
 
 class Check(NamedTuple):
@@ -97,57 +99,77 @@ class Check(NamedTuple):
     code_objects: list[Built]
     folds: list[Fold]
     host_units: list[Unit]
-    host_objects: list[str]
-    """The host halves whose kernels and variables each code object must have."""
+    host_names: list[str]
+    """The files of `HostNames` of the host halves that each code object must fit."""
     optional_kernels: list[str]
     declared: list[list[str]]
     """Sets of files and folders. Many units share one."""
-    hip_include: Optional[str]
     is_strict: bool
     is_recorded: bool
     """Whether to write the messages and the status to `output`, for this module's own tests."""
 
 
-class Member(NamedTuple):
-    """Plain clang's compile of a source for one GPU, or for the host."""
-
-    id: str
-    twins: str
-    """The same for GPUs that get the same machine code."""
-    arguments: list[str]
-    """Clang and its options, without the target and the files."""
-    source: str
-    bin_dir: str
-    """The folder of the files that were generated for this GPU."""
-    has_generated_inputs: bool
-
-
-class Precompile(NamedTuple):
-    label: str
-    output: str
-    members: list[Member]
-    for_a_gpu: Optional[str]
-    """For the host: the output of this step for some GPUs."""
-
-
-class Compile(NamedTuple):
+class HostHalf(NamedTuple):
     label: str
     command: list[str]
+    """Plain clang's, without its action and its output."""
+    listing: list[str]
+    """More options, which write other outputs."""
     output: str
+    names: str
+    """The output for `HostNames`."""
     log: str
-    precompiled: Optional[str]
-    is_relocatable: bool
+    has_gcc_mangling: bool
+    """Whether it is linked with code that GCC compiled."""
     lld: Optional[str]
     """Given for a host half that does not register its names itself."""
 
 
+class Relocatable(NamedTuple):
+    label: str
+    command: list[str]
+    output: str
+    log: str
+
+
+class Group(NamedTuple):
+    """GPUs with equal features, options and inputs."""
+
+    arguments: list[str]
+    """Clang and its options, without the target and the files."""
+    source: str
+    twins: dict[str, str]
+    """From each target ID to a name that GPUs with the same machine code have in common."""
+
+    def command(self, target_id: str) -> list[str]:
+        """Plain clang's, without its output."""
+        return [*self.arguments, f"--offload-arch={target_id}", "-c", "-x", "hip", self.source]
+
+
 class FrontEnd(NamedTuple):
     label: str
-    members: list[Member]
-    precompiled: Optional[str]
+    group: Group
     output: str
     depfile: str
     log: str
+
+
+class SharingNote(NamedTuple):
+    label: str
+    groups: list[Group]
+    unaudited: Optional[str]
+    """What to say if the compiler is why nothing is shared."""
+    output: str
+
+
+class Verify(NamedTuple):
+    label: str
+    command: list[str]
+    """Plain clang's, without its output."""
+    source: str
+    gpu: str
+    code_object: str
+    output: str
 
 
 class Twin(NamedTuple):
@@ -179,15 +201,26 @@ class DeviceLink(NamedTuple):
     """If a later link may define what this one lacks, the folder of LTO's object files."""
 
 
+class HostObject(NamedTuple):
+    source: str
+    """A name that no other source of a program has."""
+    file: str
+    names: str
+    """The file of its `HostNames`."""
+
+
 class Stub(NamedTuple):
     label: str
     assembler: list[str]
     bundle: str
-    host_objects: dict[str, str]
-    """From the name of each source to its host half."""
+    host_objects: list[HostObject]
+    lacking: Optional[list[str]]
+    """The program's GPUs that the bundle has no code for. None if the program lacks some too."""
     archives: list[str]
-    links: list[str]
-    """With `rdc`: the name of this device link, and then of each that it replaces."""
+    link: Optional[str]
+    """With `rdc`: the symbol that pulls this stub from its archive, as assembly spells it."""
+    anchors: list[str]
+    """With `rdc`: a symbol for each library in the link, defined where its host code is linked."""
     generated: dict[str, str]
     """From each code object of a link that may lack symbols to its `DeviceLink.generated`."""
     logs: list[str]
@@ -206,6 +239,8 @@ class Manifest(NamedTuple):
     """All that is known before the build."""
     staged: dict[str, list[str]]
     """From each source to the outputs of its front ends."""
+    one_stage: dict[str, dict[str, str]]
+    """For each source, the GPUs that were known to need one stage before the build, and why."""
 
 
 class Measured(NamedTuple):
@@ -245,19 +280,21 @@ class Pack(NamedTuple):
 
 # The name of a step is that of its module.
 STEPS = {
-    "compiling.back_end": BackEnd,
     "checks.check": Check,
-    "compiling.compile": Compile,
-    "linking.device_link": DeviceLink,
-    "compiling.front_end": FrontEnd,
-    "compiling.gcov_notes": GcovNotes,
     "checks.limit_resources": LimitResources,
     "checks.list_resources": ListResources,
+    "checks.verify": Verify,
+    "compiling.back_end": BackEnd,
+    "compiling.front_end": FrontEnd,
+    "compiling.gcov_notes": GcovNotes,
+    "compiling.host_half": HostHalf,
     "compiling.listing": Listing,
     "compiling.manifest": Manifest,
-    "pack": Pack,
-    "compiling.precompile": Precompile,
+    "compiling.relocatable": Relocatable,
+    "compiling.sharing_note": SharingNote,
+    "linking.device_link": DeviceLink,
     "linking.stub": Stub,
+    "pack": Pack,
 }
 
 

@@ -21,8 +21,8 @@ _DT_NEEDED = 1
 EM_AMDGPU = 224
 ET_REL = 1
 SHT_SYMTAB, SHT_RELA, SHT_NOTE, SHT_NOBITS, SHT_REL, SHT_DYNSYM = 2, 4, 7, 8, 9, 11
-SHF_WRITE, SHF_ALLOC, SHF_EXECINSTR = 1, 2, 4
-SHT_DYNAMIC, SHT_SYMTAB_SHNDX = 6, 18
+SHF_ALLOC = 2
+SHT_DYNAMIC = 6
 STB_LOCAL, STB_WEAK = 0, 2
 STT_OBJECT, STT_FUNC, STT_SECTION = 1, 2, 3
 SHN_UNDEF, SHN_XINDEX = 0, 0xFFFF
@@ -77,13 +77,6 @@ class Relocation(NamedTuple):
     """The index of the section that is patched."""
     offset: int
     symbol: int
-
-
-class RelocationWithAddend(NamedTuple):
-    offset: int
-    type: int
-    symbol: int
-    addend: int
 
 
 def read_header(data: bytes) -> Header:
@@ -188,13 +181,6 @@ class Elf:
             if section.type in forms:
                 for row in _rows(forms[section.type], self._table(section, "ELF relocations")):
                     yield Relocation(section.info, *row)
-
-    def relocations_with_addends(self) -> Iterator[tuple[int, list[RelocationWithAddend]]]:
-        """The index of each loaded section that is patched, and its relocations."""
-        for section in self.sections:
-            if section.type == SHT_RELA and self.section(section.info).flags & SHF_ALLOC:
-                rows = _rows("<QIIq", self._table(section, "ELF relocations"))
-                yield section.info, list(map(RelocationWithAddend._make, rows))
 
     def unresolved(self) -> Iterator[str]:
         """The symbols that loading has to patch in, and that the file does not define."""

@@ -29,9 +29,8 @@ from typing import Any
 from .._build.optional_names import is_optional
 from .._errors import TargetError
 from .._formats.code_object import CodeObject
-from .._formats.elf import Elf
 from .._formats.region import Region
-from .._formats.registered import registered_names
+from .._formats.registered import HostNames
 from .linked import Linked, Registration, StartError, load_linked
 from .loader import is_elf, needs_of
 from .machine import searching
@@ -54,8 +53,8 @@ def _what_is_needed(request: dict[str, Any]) -> Callable[[Registration], bool]:
     """Clang also registers variables that no host code uses, and that a GPU's half may lack."""
     needed, optional = set[str](), set[str]()
     for path, patterns in request["hosts"].items():
-        for item in registered_names(Elf(Region.of(Path(path).read_bytes()))):
-            (optional if is_optional(item.name, patterns) else needed).add(item.name)
+        for name in HostNames.read(path).needed:
+            (optional if is_optional(name, patterns) else needed).add(name)
     return lambda item: (
         item.name in needed or (item.kind != "variable" and item.name not in optional)
     )

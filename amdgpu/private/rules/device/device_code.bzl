@@ -1,13 +1,13 @@
 """The compile step that `amdgpu_library` and `amdgpu_device_library` share."""
 
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
-load("//amdgpu/private:context.bzl", "amdgpu_context")
+load("//amdgpu/private:context.bzl", "amdgpu_context", "short_label")
 load("//amdgpu/private:providers.bzl", "DeviceBuildInfo", "DeviceCodeInfo")
 load("//amdgpu/private/actions:command.bzl", "library_command")
-load("//amdgpu/private/actions:compile.bzl", "compile_source")
+load("//amdgpu/private/actions:compile.bzl", "compile_source", "object_stem")
 load("//amdgpu/private/actions:languages.bzl", "LANGUAGES", "language_of", "missing_support")
 load("//amdgpu/private/actions:options.bzl", "linker_options", "option_problems")
-load("//amdgpu/private/rules:attributes.bzl", "CC_ATTRS", "HEADER_EXTENSIONS", "folder_problems", "library_headers", "object_stem", "read_defines", "read_options")
+load("//amdgpu/private/rules:attributes.bzl", "CC_ATTRS", "HEADER_EXTENSIONS", "folder_problems", "library_headers", "read_defines", "read_options")
 
 visibility("//...")
 
@@ -15,6 +15,7 @@ DEVICE_CODE_ATTRS = CC_ATTRS | {
     "deps": attr.label_list(providers = [[DeviceCodeInfo], [CcInfo]]),
     "hip_srcs": attr.label_list(allow_files = True),
     "srcs": attr.label_list(allow_files = ["." + extension for extension in LANGUAGES.keys() + HEADER_EXTENSIONS + ["o", "hsaco"]]),
+    "gpus_with_a_branch": attr.string_list(),
     # It also gives `DeviceBuildInfo`.
     "_flags": attr.label(default = "//amdgpu/private:device_build"),
 }
@@ -64,6 +65,7 @@ def compile_device_code(ctx):
         "linkopts": [tuple(linkopts)] if linkopts else [],
         "missing": missing,
         "problems": problems,
+        "selects": [(short_label(ctx.label).removesuffix(".code"), gpu) for gpu in ctx.attr.gpus_with_a_branch],
         "units": units,
     }
     return DeviceCodeInfo(

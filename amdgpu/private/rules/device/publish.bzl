@@ -39,7 +39,7 @@ def publish(ctx, context, *, library, code_objects, serves, skipped, named = [],
     if unbuilt:
         refuse(ctx.actions, unbuilt.keys(), unbuilt.values()[0])
 
-    module = ModuleInfo(stem = library, code_objects = [built for built in code_objects if built.file], host_units = [], host_objects = {}, logs = [])
+    module = ModuleInfo(stem = library, code_objects = [built for built in code_objects if built.file], host_units = [], logs = [])
     checked = check_module(context, module, "_checks/" + ctx.label.name, check_options(serves = serves, named = named, is_recorded = is_recorded(ctx)))
 
     # The action of a file that cannot be built says why.

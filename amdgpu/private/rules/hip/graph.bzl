@@ -4,47 +4,49 @@ load("//amdgpu/private:providers.bzl", "HipGraphInfo", "HipLibraryInfo")
 
 visibility("//...")
 
-_EDGES = ["deps", "implementation_deps", "interface"]
-_FIELDS = ["bitcode", "host_halves", "host_objects", "links", "modules", "problems", "units"]
+_EDGES = ["deps", "implementation_deps"]
 
 def targets_of(attr, names):
     """Returns the targets in those of some attributes that a rule has."""
     values = [getattr(attr, name, None) for name in names]
     return [each for value in values for each in (value if type(value) == "list" else [value]) if type(each) == "Target"]
 
-def merge_graphs(own, targets):
-    """Merges what the aspect has gathered.
+def merge_graphs(targets, own = []):
+    """Returns the `HipGraphInfo` of targets that have had `hip_graph` applied, after a list of `HipLibraryInfo`."""
+    inherited = [target[HipGraphInfo].libraries for target in targets if HipGraphInfo in target]
+    return HipGraphInfo(libraries = depset(own, transitive = inherited, order = "topological"))
+
+def replaced_links(libraries):
+    """Returns a dict whose keys are the labels of those `HipLibraryInfo` whose device link another one replaces."""
+    return {label: None for library in libraries if library.rdc for label in library.rdc.replaces}
+
+def linked_modules(libraries):
+    """Lists the modules that a program holds.
 
     Args:
-      own: `HipLibraryInfo`, or None.
-      targets: Targets that have had `hip_graph` applied.
+      libraries: The `HipLibraryInfo` of all that it links.
 
     Returns:
-      `HipGraphInfo`, in which a library comes before its deps.
+      Structs of the `bundle` and `files` of each, with its library's `label`, `skipped`, `partial` and `optional_kernels`.
     """
-    graphs = [target[HipGraphInfo] for target in targets if HipGraphInfo in target]
-    return HipGraphInfo(**{
-        field: depset(getattr(own, field, []), transitive = [getattr(graph, field) for graph in graphs], order = "topological")
-        for field in _FIELDS
-    })
-
-def linked_modules(graph):
-    """Lists the modules that a program holds. A device link comes before those of its deps, and replaces them.
-
-    Args:
-      graph: `HipGraphInfo`.
-
-    Returns:
-      Its `modules`, with `files` and `skipped` as dicts.
-    """
-    modules, seen = [], {}
-    for m in graph.modules.to_list():
-        if [source for source in m.sources if source not in seen]:
-            modules.append(struct(label = m.label, files = dict(m.files), skipped = dict(m.skipped), bundle = m.bundle, optional_kernels = m.optional_kernels))
-        seen |= {source: None for source in m.sources}
-    return modules
+    replaced = replaced_links(libraries)
+    return [
+        struct(
+            bundle = module.bundle,
+            files = module.files,
+            label = library.label,
+            optional_kernels = library.optional_kernels,
+            partial = library.partial,
+            skipped = library.skipped,
+        )
+        for library in libraries
+        if library.label not in replaced
+        for module in library.modules
+    ]
 
 def _hip_graph_impl(target, ctx):
-    return [merge_graphs(target[HipLibraryInfo] if HipLibraryInfo in target else None, targets_of(ctx.rule.attr, _EDGES))]
+    own = [target[HipLibraryInfo]] if HipLibraryInfo in target else []
+    graph = merge_graphs(targets_of(ctx.rule.attr, _EDGES), own)
+    return [graph] if graph.libraries else []
 
-hip_graph = aspect(implementation = _hip_graph_impl, attr_aspects = _EDGES, provides = [HipGraphInfo])
+hip_graph = aspect(implementation = _hip_graph_impl, attr_aspects = _EDGES)

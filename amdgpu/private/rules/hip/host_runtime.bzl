@@ -4,7 +4,7 @@ load("@rules_cc//cc:find_cc_toolchain.bzl", "find_cc_toolchain", "use_cc_toolcha
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 load("//amdgpu/private:context.bzl", "amdgpu_context")
-load("//amdgpu/private/actions:cc_options.bzl", "clang_release", "gcc_release")
+load("//amdgpu/private/actions:cc_toolchain.bzl", "gcc_release", "is_clang")
 load("//amdgpu/private/actions:host_library.bzl", "LINKABLE_MORE_THAN_ONCE", "host_tools", "library_of_objects", "linking_context_of")
 load("//amdgpu/private/actions:run.bzl", "refuse", "run")
 load("//amdgpu/private/config:switch.bzl", "UNLESS_OFF")
@@ -31,7 +31,7 @@ def _static(ctx, host, objects = [], compiled = []):
 
 def _lacking(ctx, host, option, library):
     """A clang links its own. With GCC, only the link that needs the library fails."""
-    if clang_release(host["cc_toolchain"]):
+    if is_clang(host["cc_toolchain"]):
         return {}
     file = ctx.actions.declare_file("_missing/%s.o" % ctx.label.name)
     fix = "Install it beside that clang, name it in `host_runtimes` of amdgpu_toolchain, or use --@amdgpu_targets//:skip_copt=" + option

@@ -1,109 +1,188 @@
-"""The rule behind `hip_library`: the host half, joined with the device half of each GPU."""
+"""The rule behind `hip_library`. It plans, and declares every action of both halves. docs/design.md has the map."""
 
-load("@rules_cc//cc:find_cc_toolchain.bzl", "find_cc_toolchain", "use_cc_toolchain")
+load("@rules_cc//cc:find_cc_toolchain.bzl", "use_cc_toolchain")
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
-load("//amdgpu/private:context.bzl", "amdgpu_context", "short_label")
-load("//amdgpu/private:providers.bzl", "DeviceTargetInfo", "HipDeviceInfo", "HipLibraryInfo")
-load("//amdgpu/private/actions:bundle.bzl", "COMPRESS_ATTRS", "bundle_layout", "write_bundle", "write_stub")
+load("//amdgpu/private:context.bzl", "amdgpu_context")
+load("//amdgpu/private:providers.bzl", "HipAttributesInfo", "HipBuildsInfo", "HipLibraryInfo")
+load("//amdgpu/private/actions:bundle.bzl", "COMPRESS_ATTRS", "bundle_layout", "write_bundle")
 load("//amdgpu/private/actions:check.bzl", "check_module", "check_options")
-load("//amdgpu/private/actions:command.bzl", "flat", "hip_command")
-load("//amdgpu/private/actions:hip_modules.bzl", "linked_module", "source_modules")
+load("//amdgpu/private/actions:command.bzl", "flat")
+load("//amdgpu/private/actions:hip_modules.bzl", "source_modules")
+load("//amdgpu/private/actions:host_library.bzl", "host_tools")
+load("//amdgpu/private/actions:languages.bzl", "missing_support")
 load("//amdgpu/private/actions:listings.bzl", "listings")
 load("//amdgpu/private/actions:manifest.bzl", "write_hip_manifest")
 load("//amdgpu/private/actions:run.bzl", "refuse")
-load("//amdgpu/private/config:request.bzl", "PLANNER_ATTRS", "REQUEST_ATTRS", "plan_request", "policy_of", "split_by_gpu", "with_programs_families")
-load("//amdgpu/private/model:selection.bzl", "parse_exact")
+load("//amdgpu/private/actions:stub.bzl", "write_anchor", "write_stub")
+load("//amdgpu/private/config:device_target.bzl", "wave_size")
+load(
+    "//amdgpu/private/config:request.bzl",
+    "HOST_HALF",
+    "PLANNER_ATTRS",
+    "REQUEST_ATTRS",
+    "plan_request",
+    "policy_of",
+    "required_features",
+    "split_by_half",
+    "to_programs_configuration",
+)
+load("//amdgpu/private/model:selection.bzl", "parse_exact", "parse_requires")
 load("//amdgpu/private/rules/device:publish.bzl", "is_recorded")
 load("//amdgpu/private/toolchain:type.bzl", "TOOLCHAIN_TYPE")
-load(":coverage.bzl", "host_half_notes")
-load(":graph.bzl", "hip_graph", "merge_graphs")
-load(":host_half.bzl", "HOST_HALF_ATTRS", "host_half")
-load(":host_link.bzl", "HOST_LINK_ATTRS", "host_providers", "prebuilt_archives")
-load(":mismatches.bzl", "fail_on_mismatched_halves", "fail_on_uncovered_deps", "unmet_needs")
-load(":sources.bzl", "read_sources", "source_attrs", "why_no_hip")
+load(":cc_library.bzl", "read_cc_library")
+load(":device_link.bzl", "linked_module")
+load(":graph.bzl", "hip_graph", "merge_graphs", "replaced_links")
+load(":halves.bzl", "HALVES_ATTRS", "read_halves")
+load(":host_halves.bzl", "HOST_HALVES_ATTRS", "compile_host_halves")
+load(":host_link.bzl", "HOST_LINK_ATTRS", "exported_headers", "host_providers", "prebuilt_archives")
+load(":selection.bzl", "fail_on_uncovered_deps", "lacking_gpus")
 
 visibility("//...")
 
-def _for_device_code(ctx):
-    """As a dep of device code, a library is its headers, and with `rdc` its bitcode."""
-    half = ctx.attr.code[0][HipDeviceInfo]
-    if not half.code:
-        return [half.cc_info]
-    problems = unmet_needs(ctx.attr, short_label(ctx.label), half.build.target)
-    return [half.cc_info, HipLibraryInfo(units = half.code.units, bitcode = half.code.bitcode, problems = problems)]
+_OUTPUT_GROUPS = ["assembly", "bundles", "code_objects", "ir", "manifest", "resources"]
 
-def _shipped(ctx, plan, bundle, files, sources):
-    """Returns an item of `HipLibraryInfo.modules`."""
-    optional = tuple(ctx.attr.optional_kernels)
-    return struct(bundle = bundle, files = tuple(files.items()), label = ctx.label, optional_kernels = optional, skipped = tuple(plan.skipped.items()), sources = sources)
+def _gpus(ctx, plan, halves):
+    """Returns a struct for each code object of the plan, with all that its compiles need."""
+    builds, requires = ctx.attr._builds[HipBuildsInfo].builds, parse_requires(required_features(ctx.attr))[0]
+    exact, gpus = parse_exact(ctx.attr.exact)[0], []
+    for code_object in plan.code_objects:
+        build, index = builds[code_object, wave_size(code_object, requires)], halves.variant_of[code_object]
+        gpus.append(struct(
+            build = build,
+            graph = halves.variants[index].graph,
+            half = halves.variants[index].half,
+            may_share = policy_of(ctx) != "exact" and build.target.processor.name not in exact,
+            variant = index,
+        ))
+    return gpus
 
-def _build(ctx, context, sources, cc, plan, manifest):
-    """Returns the `UnitInfo` of the host halves, the stubs, `HipLibraryInfo` and the output groups."""
-    attr, name = ctx.attr, ctx.label.name
-    halves = [ctx.split_attr.code[gpu][HipDeviceInfo] for gpu in plan.code_objects]
-    fail_on_mismatched_halves(halves, sources.hip, attr.rdc)
-    command = hip_command(context, None, ctx.label, sources, cc, attr.rdc)
-    links, archives = [], []
-    if attr.rdc:
-        deps = merge_graphs(None, attr.graph_deps)
-        links, archives = [str(ctx.label)] + deps.links.to_list(), prebuilt_archives(sources.deps)
-        modules = [linked_module(context, name, command, sources.hip, halves, deps.host_objects.to_list(), archives, attr.is_program)]
-        staged = {source.short_path: [] for source in sources.hip}
-    else:
-        exact = parse_exact(attr.exact)[0]
-        sharing = [half for half in halves if policy_of(ctx) != "exact" and half.build.target.processor.name not in exact]
-        modules, staged = source_modules(context, name, (command, ctx.bin_dir.path), sources.hip, halves, sharing, bool(ctx.file.pch))
-    write_hip_manifest(context, plan, staged, manifest)
+def _compile_device_code(ctx, context, halves, host_halves, gpus):
+    """Returns the `modules`, the manifest's `work`, the `validations` and the `optional_kernels`; with `rdc`, also its `link` and `info`."""
+    if not ctx.attr.rdc:
+        each = source_modules(context, ctx.label.name, host_halves.batches, gpus)
+        return struct(modules = each.modules, work = each.work, validations = each.validations, optional_kernels = ctx.attr.optional_kernels, link = None, info = None)
+    linked = linked_module(ctx, context, halves, host_halves.units, gpus, prebuilt_archives(ctx.attr.deps[0]))
+    return struct(
+        modules = [linked.module] if linked.module.code_objects or linked.module.host_units else [],
+        work = {unit.source.short_path: struct(staged = [], one_stage = {}) for unit in host_halves.units},
+        validations = [],
+        optional_kernels = linked.optional_kernels,
+        link = linked.link,
+        info = linked.info,
+    )
 
-    options = check_options(serves = plan.serves, named = plan.selectors, is_recorded = is_recorded(ctx), optional_kernels = attr.optional_kernels)
-    layout = bundle_layout(context, attr, plan.code_objects, flat(command.trailing))
-    stubs, shipped, groups = [], [], {group: [] for group in ["_validation", "assembly", "bundles", "code_objects", "ir", "resources"]}
-    for module in [module for module in modules if module.code_objects or module.host_objects]:
+def _ship(ctx, context, plan, device, host_command, lacking):
+    """Checks and bundles each module. Returns their `stubs`, the `modules` of `HipLibraryInfo`, and the output `groups`."""
+    options = check_options(serves = plan.serves, named = plan.selectors, is_recorded = is_recorded(ctx), optional_kernels = device.optional_kernels)
+    layout = bundle_layout(context, ctx.attr, plan.code_objects, flat(host_command.trailing))
+    stubs, shipped = [], []
+    groups = {group: [] for group in _OUTPUT_GROUPS} | {"_validation": list(device.validations)}
+    for module in device.modules:
         files = {built.target.id: built.file for built in module.code_objects}
         bundle = write_bundle(context, layout, files, module.stem)
-        stubs.append(write_stub(context, command, module, bundle, links, archives))
-        shipped.append(_shipped(ctx, plan, bundle, files, tuple(module.host_objects) or (str(ctx.label),)))
-        own = {"_validation": check_module(context, module, module.stem, options), "bundles": [bundle], "code_objects": files.values()}
+        checked = check_module(context, module, module.stem, options)
+
+        # A validation would force a device link that a later one replaces, so there the stub waits for the checks.
+        waits = bool(device.link) and not is_recorded(ctx)
+        stubs.append(write_stub(context, host_command, module, bundle, lacking = lacking, link = device.link, checked = checked if waits else []))
+        shipped.append(struct(bundle = bundle, files = files))
+        own = {"_validation": [] if waits else checked, "bundles": [bundle], "code_objects": files.values()}
         for group, listed in (own | listings(context, module)).items():
             groups[group] += listed
+    return struct(stubs = stubs, modules = shipped, groups = groups)
 
-    units = [unit for module in modules for unit in module.host_units]
-    objects = [unit.output for unit in units]
-    own = [pair for pair in modules[0].host_objects.items() if pair[1] in objects] if attr.rdc else []
-    return units, stubs, HipLibraryInfo(host_halves = objects, host_objects = own, links = links[:1], modules = shipped), groups
+def _library_info(ctx, plan, **fields):
+    defaults = {"gpus": [], "host_units": [], "link_stubs": [], "optional_kernels": [], "rdc": None}
+    return HipLibraryInfo(label = ctx.label, partial = ctx.attr.partial, skipped = plan.skipped, **(defaults | fields))
+
+def _build(ctx, context, plan, manifest):
+    host = host_tools(ctx)
+    halves = read_halves(ctx, context, host, plan.code_objects)
+    gpus = _gpus(ctx, plan, halves)
+    host_halves = compile_host_halves(ctx, context, host["cc_toolchain"], halves, gpus)
+    device = _compile_device_code(ctx, context, halves, host_halves, gpus)
+    write_hip_manifest(context, plan, device.work, manifest)
+    lacking = lacking_gpus(ctx, context.toolchain, plan)
+    shipped = _ship(ctx, context, plan, device, host_halves.command, lacking)
+
+    link_stubs = shipped.stubs if ctx.attr.rdc else []
+    own = _library_info(
+        ctx,
+        plan,
+        context = struct(flags = context.flags, toolchain = context.toolchain),
+        gpus = gpus,
+        host_units = host_halves.units,
+        link_stubs = link_stubs,
+        modules = shipped.modules,
+        optional_kernels = device.optional_kernels,
+        rdc = device.info,
+    )
+
+    libraries = [own] + ctx.split_attr._attributes[HOST_HALF][HipAttributesInfo].graph.libraries.to_list()
+    if ctx.attr.is_program:
+        fail_on_uncovered_deps(context.label, plan, libraries, merge_graphs(ctx.attr.dynamic_deps).libraries.to_list())
+    replaced = replaced_links(libraries)
+    for_the_host = struct(
+        # HIP launches a template from the first library that registers it, and shared libraries come first.
+        is_static = ctx.attr.rdc or bool(lacking),
+        anchor = write_anchor(context, host_halves.command, device.link, bool(link_stubs)) if ctx.attr.rdc else None,
+        link_stubs = link_stubs,
+        notes = host_halves.notes,
+        objects = [unit.output for unit in host_halves.units] + ([] if ctx.attr.rdc else shipped.stubs),
+        replaced = [stub for library in libraries if library.label in replaced for stub in library.link_stubs],
+        runtimes = host_halves.runtimes,
+    )
+    groups = {group: depset(files) for group, files in (shipped.groups | {"manifest": [manifest]}).items()}
+    return host_providers(ctx, host, for_the_host) + [own, OutputGroupInfo(**groups)]
 
 def _refuse(ctx, plan, manifest, message):
     """As `_build`, with files that cannot be built, so that what depends on them is still analysed."""
     stub = ctx.actions.declare_file(ctx.label.name + ".o")
     refuse(ctx.actions, [stub, manifest], message)
-    return [], [stub], HipLibraryInfo(modules = [_shipped(ctx, plan, stub, {gpu: stub for gpu in plan.code_objects}, (str(ctx.label),))]), {}
+    own = _library_info(ctx, plan, modules = [struct(bundle = stub, files = {gpu: stub for gpu in plan.code_objects})])
+    for_the_host = struct(anchor = None, is_static = True, link_stubs = [], notes = [], objects = [stub], replaced = [], runtimes = [])
+    groups = {group: depset([manifest if group == "manifest" else stub]) for group in _OUTPUT_GROUPS}
+    return host_providers(ctx, host_tools(ctx), for_the_host) + [own, OutputGroupInfo(**groups)]
+
+def _why_not_built(ctx, toolchain):
+    if ctx.attr.side == "guard":
+        return "this configuration only shows which deps select() on the GPU"
+    lacking = missing_support(toolchain, "hip")
+    return toolchain.problem or (lacking and "HIP needs " + lacking)
 
 def _hip_library_impl(ctx):
-    if ctx.attr._target[DeviceTargetInfo].processor:
-        return _for_device_code(ctx)
+    if ctx.attr.side == "device":
+        return [CcInfo(compilation_context = exported_headers(ctx.attr.deps[0]))]  # for a device library's sources
 
-    context, sources = amdgpu_context(ctx, ctx.attr.public_name), read_sources(ctx)
-    plan = plan_request(ctx, context.label, folds = False)
+    context = amdgpu_context(ctx, ctx.attr.public_name)
+    plan = plan_request(ctx, context.label if ctx.attr.side == "host" else None, folds = False)
     manifest = ctx.actions.declare_file(ctx.attr.public_name + ".manifest.json")
-    missing = why_no_hip(context.toolchain)
-    half = host_half(ctx, context, sources, find_cc_toolchain(ctx))
-    units, stubs, own, groups = _refuse(ctx, plan, manifest, missing) if missing else _build(ctx, context, sources, half.cc, plan, manifest)
-    notes = [host_half_notes(ctx, context, unit) for unit in units if half.has_notes]
-    if ctx.attr.is_program and ctx.attr.families:
-        fail_on_uncovered_deps(context.label, plan, merge_graphs(own, ctx.attr.graph_deps), merge_graphs(None, ctx.attr.dynamic_deps))
-    output_groups = OutputGroupInfo(manifest = depset([manifest]), **{group: depset(files) for group, files in groups.items()})
-    return host_providers(ctx, sources, half, [unit.output for unit in units], stubs, notes) + [own, output_groups]
+    problem = _why_not_built(ctx, context.toolchain)
+    return _refuse(ctx, plan, manifest, problem) if problem else _build(ctx, context, plan, manifest)
+
+def _attributes_target(attributes, side):
+    return Label(attributes) if side == "host" else None
 
 hip_library_rule = rule(
     implementation = _hip_library_impl,
-    attrs = source_attrs(with_programs_families) | HOST_HALF_ATTRS | HOST_LINK_ATTRS | COMPRESS_ATTRS | REQUEST_ATTRS | PLANNER_ATTRS | {
-        "code": attr.label(cfg = split_by_gpu),
+    attrs = HALVES_ATTRS | HOST_HALVES_ATTRS | HOST_LINK_ATTRS | COMPRESS_ATTRS | REQUEST_ATTRS | PLANNER_ATTRS | {
+        # Its one `cc_library`, under the name that other rules' aspects follow.
+        "deps": attr.label_list(aspects = [read_cc_library], cfg = to_programs_configuration),
+        "attributes": attr.string(),
         "dynamic_deps": attr.label_list(aspects = [hip_graph]),
+        "exports": attr.label(),
+        "has_select": attr.bool(),
         "is_program": attr.bool(),
         "known_groups": attr.string(),
         "optional_kernels": attr.string_list(),
+        "partial": attr.bool(),
         "public_name": attr.string(),
-        "_target": attr.label(default = "//amdgpu/private:device_target"),
+        "rdc": attr.bool(),
+        "side": attr.string(values = ["device", "guard", "host"]),
+        # Bazel runs the validations of all that a public attribute leads to, and the guard must build nothing.
+        "_attributes": attr.label(default = _attributes_target, cfg = split_by_half),
+        "_builds": attr.label(default = "//amdgpu/private:hip_builds"),
+        "_flags": attr.label(default = "//amdgpu/private:flags_for_hip"),
     },
     fragments = ["cpp"],
     provides = [CcInfo],

@@ -1,62 +1,110 @@
 """`hip_library`, `hip_binary` and `hip_test`."""
 
 load("@rules_cc//cc:cc_binary.bzl", "cc_binary")
-load("@rules_cc//cc:cc_library.bzl", "cc_library")
 load("@rules_cc//cc:cc_test.bzl", "cc_test")
-load("//amdgpu/private/config:device_only.bzl", "device_only", "hidden_attributes")
+load("//amdgpu/private/config:device_only.bzl", "hidden_attributes")
 load("//amdgpu/private/config:known_processors.bzl", "KNOWN_GROUPS")
 load("//amdgpu/private/config:request.bzl", "request_attributes")
 load("//amdgpu/private/config:switch.bzl", "UNLESS_OFF")
-load(":cc_options.bzl", "cc_options")
-load(":device_half.bzl", "device_half")
+load(":attributes.bzl", "declare_attributes")
+load(":cc_library.bzl", "declare_cc_library")
 load(":library.bzl", "hip_library_rule")
-load(":mismatches.bzl", "has_gpus")
+load(":selection.bzl", "has_gpus")
 
 visibility("//...")
 
 _RUNTIME = Label("//amdgpu/hip:runtime")
+_ON_HOST, _GUARDING = Label("//amdgpu/private:on_host"), Label("//amdgpu/private:guarding")
+_SIDE = select({_ON_HOST: "host", _GUARDING: "guard", "//conditions:default": "device"})
 _NEEDS_A_GPU = Label("//amdgpu/private:needs_a_selected_gpu_with_the_required_features")
 _IF_TESTS_ARE_COUNTED = select({Label("//amdgpu/private:instruments_tests"): True, "//conditions:default": False})
 _PRIVATE = ["//visibility:private"]
 
-_HEADER_ATTRS = ["defines", "hdrs", "include_prefix", "includes", "strip_include_prefix", "textual_hdrs"]
-_COMPILE_ATTRS = ["additional_compiler_inputs", "copts", "cxxopts", "implementation_deps", "local_defines", "pch", "rdc", "srcs"]
+# What the `cc_library` behind a target takes. A program keeps the others for its own link.
+_COMPILE_ATTRS = [
+    "additional_compiler_inputs",
+    "conlyopts",
+    "copts",
+    "cxxopts",
+    "defines",
+    "deps",
+    "hdrs",
+    "hdrs_check",
+    "implementation_deps",
+    "include_prefix",
+    "includes",
+    "local_defines",
+    "srcs",
+    "strip_include_prefix",
+    "textual_hdrs",
+]
+_LINK_ATTRS = ["additional_linker_inputs", "linkopts", "linkstamp", "win_def_file"]
 _REQUEST_ATTRS = ["exact", "families", "policy", "requires", "wavefront_size"]
-_HOST_ATTRS = ["compress", "conlyopts", "counts_sources", "optional_kernels"]
+_HIP_ATTRS = _REQUEST_ATTRS + ["compress", "counts_sources", "optional_kernels", "partial", "rdc"]
 _ACTION_ATTRS = ["exec_compatible_with", "exec_properties", "features", "toolchains"]
 
+_REFUSED = {
+    "module_interfaces": "C++ modules cannot hold HIP. Put them into a cc_library",
+    "nocopts": "leave an option out of HIP sources with --@amdgpu_targets//:skip_copt",
+    "pch": 'a precompiled header can change the program. Put the header into `srcs`, and add ["-include", "$(location THE_HEADER)"] to `copts`',
+}
+
 def _take(attrs, names):
-    return {name: attrs.pop(name) for name in names if name in attrs}
+    taken = {name: attrs.pop(name) for name in names if name in attrs}
+    return {name: value for name, value in taken.items() if value != None}
+
+def _fail_on_refused(name, attrs):
+    for attribute, value in _take(attrs, _REFUSED).items():
+        if value:
+            fail("//%s:%s: remove `%s`; %s" % (native.package_name(), name, attribute, _REFUSED[attribute]))
 
 def _for_all_actions(attrs):
     """Returns the attributes that say how actions run, without the properties for one of a `cc` rule's groups."""
-    common = {key: attrs[key] for key in _ACTION_ATTRS if key in attrs}
+    common = {key: attrs[key] for key in _ACTION_ATTRS if attrs.get(key) != None}
     if type(common.get("exec_properties")) == "dict":
         common["exec_properties"] = {key: value for key, value in common["exec_properties"].items() if "." not in key}
     return common
 
-def _declare_library(name, public_name, attrs, is_program):
+def _joined(first, second):
+    """Joins two lists of labels. A rule refuses a label that is there twice."""
+    first, second = first or [], second or []
+    if type(first) != "list" or type(second) != "list":
+        return first + second
+    return {native.package_relative_label(label): None for label in first + second}.keys()
+
+def _has_location(attrs, names):
+    return any(["$(" in str(attrs.get(name)) for name in names])
+
+def _cc_attributes(attrs, located):
+    """Takes the attributes of the `cc_library` out of a target's. `located` are more labels that its options may name."""
+    cc = _take(attrs, _COMPILE_ATTRS + _LINK_ATTRS) | _for_all_actions(attrs)
+    cc["deps"] = _joined(cc.get("deps"), [_RUNTIME])
+    if _has_location(cc, ["conlyopts", "copts", "cxxopts", "defines", "linkopts", "local_defines"]):
+        cc["data"] = _joined(located, cc.get("srcs"))
+    return cc
+
+def _declare_library(name, public_name, attrs, is_program, located):
     """Declares the targets of a library. `attrs` has every attribute of `hip_library`."""
     hidden = hidden_attributes(attrs) | {"visibility": _PRIVATE}
-    in_actions = _for_all_actions(attrs)
-    cc_options(name = name + ".cc_options", **(in_actions | hidden))
-    cc_library(name = name + ".interface", deps = (attrs.pop("deps", None) or []) + [_RUNTIME], **(_take(attrs, _HEADER_ATTRS) | in_actions | hidden))
-
-    both = _take(attrs, _COMPILE_ATTRS) | in_actions | {"cc_options": name + ".cc_options", "interface": name + ".interface"}
-    graph = {"graph_deps": [name + ".interface"] + (both.get("implementation_deps") or [])}
-    both |= graph if both.get("rdc") else {}
-    device_only(rule = device_half, name = name + ".code", alias = hidden | {"name": name + ".code_if_any"}, attrs = both)
+    cc = _cc_attributes(attrs, located)
+    declare_cc_library(name + ".cc", cc, hidden)
+    needs_graph = is_program or bool(attrs.get("rdc"))
+    own = declare_attributes(name, cc, hidden, needs_graph = needs_graph, counts_sources = attrs.pop("counts_sources", None))
 
     request = request_attributes(**{key: attrs.pop(key, None) for key in _REQUEST_ATTRS})
     hip_library_rule(
         name = name,
-        code = name + ".code_if_any",
+        attributes = str(native.package_relative_label(name + ".attributes")),
+        deps = [name + ".cc"],
+        exports = own.exports and select({_GUARDING: own.exports, "//conditions:default": None}),
+        has_select = own.has_select,
         is_program = is_program,
-        known_groups = KNOWN_GROUPS,
+        known_groups = KNOWN_GROUPS if own.has_select else None,
         may_compress = attrs.get("compress"),
         public_name = public_name,
+        side = _SIDE,
         target_compatible_with = (attrs.pop("target_compatible_with", None) or []) + UNLESS_OFF,
-        **(attrs | both | request | (graph if is_program and request["families"] else {}))
+        **(attrs | _for_all_actions(attrs) | request)
     )
 
 def _declare_manifest(name, library, attrs):
@@ -74,7 +122,7 @@ def hip_library(
         exact = [],
         requires = [],
         wavefront_size = None,
-        pch = None,
+        partial = False,
         rdc = False,
         compress = None,
         optional_kernels = [],
@@ -96,8 +144,8 @@ def hip_library(
 
     Args:
       name: The target's name.
-      srcs: (list of labels) HIP (`.hip`, `.cu`, `.cpp`, `.cc`, `.cxx`) and private headers. C and assembly are
-        host code. With `rdc`, prebuilt bitcode (`.bc`) joins the device link.
+      srcs: (list of labels) HIP (`.hip`, `.cu`, `.cpp`, `.cc`, `.cxx`) and private headers. C, assembly,
+        object files and libraries are host code. With `rdc`, prebuilt bitcode (`.bc`) joins the device link.
       hdrs: (list of labels) Headers for this library and those that depend on it.
       deps: (list of labels) Other `hip_library` and `cc_library` targets. The HIP runtime is always one.
       copts: (list of strings) Options for clang, for both halves of each source. After `-Xarch_device` or
@@ -108,20 +156,19 @@ def hip_library(
       exact: (list of strings) A selection of GPUs that get plain clang's own command.
       requires: (list of strings) LLVM feature names. A GPU that lacks one is left out.
       wavefront_size: (integer) 32 or 64. A GPU without that size is left out.
-      pch: (label) A header that is put before each HIP source, as `-include` would, and is precompiled.
+      partial: (boolean) Whether it lacks some of a program's GPUs on purpose, because host code never uses it there.
       rdc: (boolean) Whether device code may use functions and variables of other sources, here and in every dep
         that also has `rdc`. They are then linked into one code object for each GPU.
       compress: (boolean) Whether to compress the device code in the program, in place of `--@amdgpu_targets//:compress`.
       optional_kernels: (list of strings) Kernels and variables that some GPUs lack on purpose, because host code never
         uses them there. Write `fp8_gemm`, `blas::fp8_gemm` or a mangled name; `*` stands for any text.
-      **kwargs: Other attributes of `cc_library`: `additional_compiler_inputs`, `additional_linker_inputs`,
-        `alwayslink`, `conlyopts`, `cxxopts`, `data`, `defines`, `implementation_deps`, `include_prefix`,
-        `includes`, `linkopts`, `linkstatic`, `local_defines`, `strip_include_prefix` and `textual_hdrs`;
-        and common attributes. Any may `select()` on `@amdgpu_targets//amdgpu/compiling`, and the host half
-        takes the default branch.
+      **kwargs: Any other attribute of `cc_library`. Those that decide how a source is compiled may `select()` on
+        `@amdgpu_targets//amdgpu/compiling`, and the host half takes the default branch. If another HIP target depends
+        on this one, then `deps`, `hdrs`, `defines` and the others that it exports may not.
     """
+    _fail_on_refused(name, kwargs)
     _declare_manifest(name, name, kwargs)
-    _declare_library(name, name, is_program = False, attrs = dict(
+    _declare_library(name, name, is_program = False, located = kwargs.get("data"), attrs = dict(
         srcs = srcs,
         hdrs = hdrs,
         deps = deps,
@@ -131,20 +178,28 @@ def hip_library(
         exact = exact,
         requires = requires,
         wavefront_size = wavefront_size,
-        pch = pch,
+        partial = partial,
         rdc = rdc,
         compress = compress,
         optional_kernels = optional_kernels,
         **kwargs
     ))
 
+def _named_by(options, labels):
+    """Returns those of a plain list of labels that a `$(location ...)` of some options may mean."""
+    return [label for label in labels if str(label).rpartition(":")[2] + ")" in str(options)] if type(labels) == "list" else []
+
 def _declare_program(rule, name, attrs):
-    library = _take(attrs, _HEADER_ATTRS + _COMPILE_ATTRS + _REQUEST_ATTRS + _HOST_ATTRS + ["deps"])
-    library |= _for_all_actions(attrs) | {"target_compatible_with": attrs.get("target_compatible_with")}
-    library |= {"dynamic_deps": attrs.get("dynamic_deps")} if library.get("families") else {}
-    library |= hidden_attributes(attrs) | {"alwayslink": True, "linkstatic": True, "visibility": _PRIVATE}
+    _fail_on_refused(name, attrs)
+    library = _take(attrs, _COMPILE_ATTRS + _HIP_ATTRS) | _for_all_actions(attrs) | hidden_attributes(attrs)
+    library |= {key: attrs.get(key) for key in ["dynamic_deps", "target_compatible_with"]}
+    library |= {"alwayslink": True, "linkstatic": True, "visibility": _PRIVATE}
+
+    for_the_link = _named_by(attrs.get("linkopts"), library.get("srcs")) + _named_by(attrs.get("linkopts"), library.get("deps"))
+    if for_the_link:
+        attrs["additional_linker_inputs"] = _joined(attrs.get("additional_linker_inputs"), for_the_link)
     _declare_manifest(name, name + ".library", attrs)
-    _declare_library(name + ".library", name, library, is_program = True)
+    _declare_library(name + ".library", name, library, is_program = True, located = attrs.get("data"))
     rule(name = name, deps = [name + ".library"], **attrs)
 
 def hip_binary(*, name, srcs = [], deps = [], **kwargs):
@@ -158,7 +213,7 @@ def hip_binary(*, name, srcs = [], deps = [], **kwargs):
       name: The target's name.
       srcs: (list of labels) As for [`hip_library`](#hip_library).
       deps: (list of labels) As for `hip_library`. The program's `families` also holds for each dep, however deep,
-        that names none. It is an error if a dep's own `families` lacks one of them.
+        that names none. It is an error if a dep lacks one of the program's GPUs, unless its `requires` or `partial` explains that.
       **kwargs: The other attributes of `hip_library`, such as `copts`, `families` and `rdc`; and those of
         `cc_binary`, such as `data`, `linkopts` and `linkshared`.
     """

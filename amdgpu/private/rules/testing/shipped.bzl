@@ -21,9 +21,12 @@ SHIPPED_ATTRS = {
     "_unless_off": attr.label(default = "//amdgpu/private:unless_off"),
 }
 
+def _hip_libraries(target):
+    return target[HipGraphInfo].libraries.to_list() if HipGraphInfo in target else []
+
 def host_halves(target):
-    """Returns the object files that register the HIP code of a `library`."""
-    return target[HipGraphInfo].host_halves.to_list() if HipGraphInfo in target else []
+    """Returns the files that say what each host half of a `library` needs of a GPU's code."""
+    return [unit.names for library in _hip_libraries(target) for unit in library.host_units]
 
 def linked_file(target):
     """Returns the file of a program or a shared library, or None for any other `library`."""
@@ -46,7 +49,7 @@ def shipped_code(target, may_be_empty = False):
         bundle = target[BundleInfo] if BundleInfo in target else None
         library = bundle.library if bundle else target[AmdgpuLibraryInfo]
         return [struct(label = target.label, files = library.files, skipped = library.skipped, bundle = bundle and bundle.file)]
-    modules = linked_modules(target[HipGraphInfo]) if HipGraphInfo in target else []
+    modules = linked_modules(_hip_libraries(target))
     if not modules and not may_be_empty:
         fail("library: %s has no device code; name a device library, an import, a bundle or a HIP target" % target.label)
     return modules

@@ -9,6 +9,8 @@ from contextlib import redirect_stderr
 from ..._errors import TargetError
 from ..._formats.code_object import CodeObject
 from ..._formats.region import Region
+from ..findings import Finding, report
+from ..requests import Built, Check
 from . import (
     headers,
     instructions,
@@ -18,9 +20,7 @@ from . import (
     registers,
     target,
 )
-from ..findings import Finding, report
 from .inputs import read_inputs
-from ..requests import Built, Check
 
 
 def _of_code_object(planned: Built) -> Iterator[Finding]:
@@ -53,13 +53,15 @@ def _findings(request: Check) -> Iterator[Finding]:
         try:
             yield from _of_code_object(planned)
         except TargetError as error:
-            yield Finding(planned.target.id, f"cannot read {planned.prebuilt or planned.file}: {error}")
+            yield Finding(
+                planned.target.id, f"cannot read {planned.prebuilt or planned.file}: {error}"
+            )
     yield from names.check(request)
-    for each in request.folds:
-        from . import fold
+    if request.folds:
+        from . import fold  # A HIP target's check seldom needs it.
 
-        for unit in each.units:
-            yield from fold.check(unit, each, request.hip_include)
+        for each in request.folds:
+            yield from fold.check(each)
 
 
 def run(request: Check) -> int:
@@ -67,5 +69,8 @@ def run(request: Check) -> int:
         if not request.is_recorded:
             return report(request.label, _findings(request), request.is_strict)
         with redirect_stderr(output):
-            print(f"status {report(request.label, _findings(request), request.is_strict)}", file=output)
+            print(
+                f"status {report(request.label, _findings(request), request.is_strict)}",
+                file=output,
+            )
         return 0

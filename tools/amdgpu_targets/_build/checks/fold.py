@@ -1,8 +1,8 @@
 """Checks that a generic gives each GPU that was folded into it the program of its source.
 
-A generic lacks its GPUs' name macros. So the source is compiled twice for the GPU itself, once
-with its own name and once with the generic's, and the IR is compared. A `__has_builtin` test has
-the same answer both times. Two cheaper tests come first, and settle most sources.
+The measure is what the GPU's own command would give. If the text is equal, that settles it.
+Otherwise the IR is compared. A test of a feature may pick a fall-back, so a difference counts
+only if it is still there when the generic has the GPU's features, or if it costs a kernel.
 """
 
 from __future__ import annotations
@@ -10,211 +10,201 @@ from __future__ import annotations
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator
-from enum import Enum, auto
-from functools import cache
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..clang import name_macro, read_depfile, run_clang
+from ..clang import for_cc1, name_macro, run_clang
 from ..findings import Finding, some
+from ..parallel import side_by_side
 from ..requests import Fold, Unit
+from ..same_text import NAME_STRINGS, Text, name_macros, preprocess
+from .ir import Module
 
-_NAME_STRINGS = {"__amdgcn_processor__", "__amdgcn_target_id__"}
-_FRONT_END = ("-w", "-O1", "-Xclang", "-disable-llvm-passes", "-S", "-emit-llvm", "-o", "-")
-_PREPROCESS = ("-w", "-E", "-dD", "-o", "-")
-_LINE_MARKER = re.compile(r'# \d+ "(.*)"')
-_COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
-
-
-class _Kind(Enum):
-    HIP_HEADERS = auto()
-    """Only HIP's own headers differ, and their fall-backs are right."""
-    OWN_CODE = auto()
-    NO_KERNEL = auto()
+_FRONT_END = ("-w", "-O1", "-g0", "-Xclang", "-disable-llvm-passes", "-S", "-emit-llvm", "-o", "-")
+# All by which the preprocessor can see a feature.
+_FEATURE_TESTS = ("__has_builtin", "__has_constexpr_builtin")
+# A GPU has these for its settings, and a generic does not.
+_SETTING_MACROS = ("__amdgcn_feature_sramecc__", "__amdgcn_feature_xnack__")
+_ISA_VERSION = "__oclc_ISA_version"
+# Only the assembler or the link answers these.
+_ASKS_LAST = re.compile(
+    rb"__oclc_ISA_version|\.(amdgcn\.gfx_generation|option\.machine_version)_(minor|stepping)"
+)
 
 
 class _Difference(NamedTuple):
     text: str
-    kind: _Kind
+    costs_a_kernel: bool = False
 
 
-class _Text(NamedTuple):
-    """A preprocessed source."""
-
-    code: str
-    own_macros: frozenset[str]
-    """The lines of the user's files that define or undefine a macro."""
+_READS_THE_VERSION = _Difference("reads the generic's ISA version")
 
 
-def _names_in(text: bytes) -> set[str]:
-    """The macros that name a processor. The start of one may be pasted into the whole."""
-    found = re.findall(rb"__(?:gfx\w*|amdgcn_processor__|amdgcn_target_id__)", text)
-    return {name.decode() for name in found}
+class _Commands(NamedTuple):
+    """Three ways to compile a source, without an action."""
 
-
-@cache
-def _names_in_file(path: str) -> set[str]:
-    with open(path, "rb") as file:
-        return _names_in(file.read())
+    own: list[str]
+    folded: list[str]
+    with_features: list[str]
+    """The generic's options and name, with the GPU's features."""
 
 
 def _renaming(old: str, new: str) -> list[str]:
     """The options under which a compile for one target has the name macros of another."""
-    if old == new:
-        return []
     return [
-        *(f"-U{name}" for name in (name_macro(old), *sorted(_NAME_STRINGS))),
+        *(f"-U{name}" for name in (name_macro(old), *NAME_STRINGS, *_SETTING_MACROS)),
         f"-D{name_macro(new)}=1",
         f'-D__amdgcn_processor__="{new.partition(":")[0]}"',
         f'-D__amdgcn_target_id__="amdgcn-amd-amdhsa--{new}"',
     ]
 
 
-def _optimized(clang: str, text: bytes) -> str:
-    command = [clang, "-cc1", "-triple", "amdgcn-amd-amdhsa", "-w", "-O1", "-emit-llvm", "-xir"]
-    done = run_clang([*command, "-o", "-", "-"], text)
-    return (text if done.returncode else done.stdout).decode(errors="replace")
+def _commands(unit: Unit, generic: str, gpu: str, is_known: bool) -> _Commands:
+    folded = unit.command(generic)
+    if not is_known:
+        return _Commands(unit.command(generic, *_renaming(generic, gpu)), folded, folded)
+    processor = for_cc1(["-target-cpu", gpu.partition(":")[0]])
+    renamed = unit.command(generic, *processor, *_renaming(gpu, generic))
+    return _Commands(unit.command(gpu), folded, renamed)
 
 
-def _is_hips(path: str | None, hip_include: str | None) -> bool:
-    """ROCm's libraries, such as rocPRIM, lie beside `hip/`, and count as the user's deps."""
-    if not path or not hip_include:
-        return False
-    return os.path.abspath(path).startswith(os.path.abspath(hip_include) + "/hip/")
+class _Compiled:
+    def __init__(self, command: list[str]) -> None:
+        self._clang, done = command[0], run_clang([*command, *_FRONT_END])
+        self._text, self.has_failed = done.stdout, bool(done.returncode)
+        self.module = Module(os.fsdecode(self._text))
+
+    def optimized(self) -> Module:
+        """Optimization shows a kernel to be empty, and removes a difference that has no effect."""
+        triple = self.module.triple
+        command = [self._clang, "-cc1", "-triple", triple, "-w", "-O1", "-emit-llvm", "-xir"]
+        done = run_clang([*command, "-o", "-", "-"], self._text)
+        return self.module if done.returncode else Module(os.fsdecode(done.stdout))
 
 
-def _preprocess(command: list[str], hip_include: str | None) -> _Text:
-    run = run_clang([*command, *_PREPROCESS])
-    code, macros, own_macros, file = [], [], set(), ""
-    for line in os.fsdecode(run.stdout).split("\n"):
-        if marker := _LINE_MARKER.match(line):
-            file = marker[1]
-        elif line.startswith(("#define ", "#undef ")):
-            macros.append(line)
-            if not file.startswith("<") and not _is_hips(file, hip_include):
-                own_macros.add(line)
-        elif line.strip():
-            code.append(line)
-    # Clang expands most pragmas' macros only when it parses, so there the text proves nothing.
-    pragmas = " ".join(line for line in code if line.lstrip().startswith("#pragma"))
-    if not _macro_names(macros).isdisjoint(re.findall(r"[\w$]+", pragmas)):
-        code += macros
-    return _Text("\n".join(code) + os.fsdecode(run.stderr), frozenset(own_macros))
-
-
-def _macro_names(lines: Iterable[str]) -> set[str]:
-    return {line.split()[1].partition("(")[0] for line in lines}
-
-
-def _steers_hip(texts: tuple[_Text, ...], headers: list[str]) -> bool:
-    """Whether the user's files give other values to a macro that these headers of HIP read."""
-    names: set[str] = set()
-    lines = set(texts[0].own_macros ^ texts[1].own_macros)
-    while new := _macro_names(lines) - names:
-        names |= new
-        lines = {line for line in texts[0].own_macros if new & set(re.findall(r"\w+", line))}
-    for path in headers if names else ():
-        with open(path, encoding="utf-8", errors="replace") as file:
-            if not names.isdisjoint(re.findall(r"\w+", _COMMENT.sub("", file.read()))):
-                return True
-    return False
-
-
-def _compare_assembly(own: str, folded: str) -> _Difference | None:
-    before, after = (set(re.findall(r"\.amdhsa_kernel\s+(\S+)", text)) for text in (own, folded))
-    if lost := before - after:
-        return _Difference(f"loses the kernel {some(lost)}", _Kind.NO_KERNEL)
-    return None if own.split() == folded.split() else _Difference("has other code", _Kind.OWN_CODE)
-
-
-def _compare(commands: list[list[str]], hip_include: str | None) -> _Difference | None:
-    from .ir import Module
-
-    runs = [run_clang([*command, *_FRONT_END, "-g0"]) for command in commands]
-    if any(run.returncode for run in runs):
-        printed = os.fsdecode(runs[0].stderr + runs[1].stderr)
-        files = re.findall(r"(?m)^(.*?):\d+:\d+: (?:fatal )?error: ", printed)
-        is_hips = files and all(_is_hips(file, hip_include) for file in files)
-        text = "does not compile the same way under the GPU's own name"
-        return _Difference(text, _Kind.HIP_HEADERS if is_hips else _Kind.OWN_CODE)
-    own, folded = (Module(run.stdout.decode(errors="replace")) for run in runs)
-    if lost := own.kernels - folded.kernels:
-        return _Difference(f"loses the kernel {some(lost)}", _Kind.NO_KERNEL)
-
-    before, after = own.definitions(), folded.definitions()
+def _other_code(own: Module, other: Module) -> _Difference:
+    before, after = own.definitions(), other.definitions()
     changed = {name for name in before | after if before.get(name) != after.get(name)}
-    if not changed:
-        return None
-    # Optimization shows a kernel to be empty, and removes a difference that has no effect.
-    own_result, folded_result = (Module(_optimized(commands[0][0], run.stdout)) for run in runs)
-    if own_result.definitions() == folded_result.definitions():
-        return None
     kernels = own.users(changed) & own.kernels
-    if empty := kernels & folded_result.empty_kernels() - own_result.empty_kernels():
-        return _Difference(f"leaves the kernel {some(empty)} empty", _Kind.NO_KERNEL)
-    if heads := {k for k in kernels if before[k].split("\n")[0] != after[k].split("\n")[0]}:
+    if heads := {k for k in kernels if before[k].split("\n")[0] != after.get(k, "").split("\n")[0]}:
         text = f"has other arguments, launch bounds or attributes for the kernel {some(heads)}"
-        return _Difference(text, _Kind.OWN_CODE)
-
+        return _Difference(text)
     # A helper that only one side has follows from a change in what refers to it.
     helpers = {name for name in before.keys() - after if own.is_on_demand(name)}
-    helpers |= {name for name in after.keys() - before if folded.is_on_demand(name)}
-    causes = changed - helpers or changed
-    kind = _Kind.OWN_CODE
-    if hip_include:
-        located = Module(os.fsdecode(run_clang([*commands[0], *_FRONT_END, "-g"]).stdout))
-        if users := {name for name in causes if not _is_hips(located.file_of(name), hip_include)}:
-            causes, kernels = users, own.users(users) & own.kernels
-        else:
-            kind = _Kind.HIP_HEADERS
+    helpers |= {name for name in after.keys() - before if other.is_on_demand(name)}
     places = [f"the kernel {some(kernels)}"] if kernels else []
-    if others := causes - kernels:
+    if others := (changed - helpers or changed) - kernels:
         places.append(some(others))
-    return _Difference(f"has other code in {', through '.join(places)}", kind)
+    return _Difference(f"has other code in {', through '.join(places)}")
 
 
-def check(unit: Unit, fold: Fold, hip_include: str | None) -> Iterator[Finding]:
-    """Compares one source under the generic's name and under each GPU's.
+def _compare(commands: _Commands, asks_the_compiler: bool) -> _Difference | None:
+    own, folded = side_by_side(_Compiled, [commands.own, commands.folded])
+    if own.has_failed or folded.has_failed:
+        return _Difference("does not compile the same way under the GPU's own name")
+    if lost := own.module.kernels - folded.module.kernels:
+        return _Difference(f"loses the kernel {some(lost)}", costs_a_kernel=True)
+    reads_the_version = bool(own.module.users({_ISA_VERSION}) - {_ISA_VERSION})
+    if own.module.definitions() == folded.module.definitions() and not reads_the_version:
+        return None
 
-    `hip_include` is the folder that holds HIP's `hip/`.
-    """
-    if not unit.depfile:
-        return
-    generic, read = fold.generic, read_depfile(unit.depfile)
-    named = _names_in(os.fsencode(" ".join(unit.arguments)))
-    named = named.union(*map(_names_in_file, read))
-    hip_headers = [path for path in read if _is_hips(path, hip_include)]
-    hip_include = hip_include if hip_headers else None
+    result, folded_result = own.optimized(), folded.optimized()
+    if empty := result.kernels & folded_result.empty_kernels() - result.empty_kernels():
+        return _Difference(f"leaves the kernel {some(empty)} empty", costs_a_kernel=True)
+    if result.users({_ISA_VERSION}) - {_ISA_VERSION}:
+        return _READS_THE_VERSION
+    if result.definitions() == folded_result.definitions():
+        return None
+    if asks_the_compiler or own.module.parameters() != folded.module.parameters():
+        return _other_code(own.module, folded.module)
+    featured = _Compiled(commands.with_features)
+    if featured.has_failed:
+        return _other_code(own.module, folded.module)
+    is_equal = result.definitions() == featured.optimized().definitions()
+    return None if is_equal else _other_code(own.module, featured.module)
 
-    by_texts: dict[tuple[_Text, ...], _Difference | None] = {}
-    affected: dict[_Difference, list[str]] = {}
-    for gpu, is_known in fold.gpus.items():
-        macros = (*_NAME_STRINGS, name_macro(generic), name_macro(gpu))
-        if not any(macro.startswith(name) for macro in macros for name in named):
-            continue
-        base = gpu if is_known else generic
-        commands = [unit.command(base, *_renaming(base, name)) for name in (gpu, generic)]
-        texts = tuple(_preprocess(command, hip_include) for command in commands)
-        if texts[0].code == texts[1].code:
-            continue
-        if texts not in by_texts:
-            by_texts[texts] = (
-                _compare_assembly(texts[0].code, texts[1].code)
-                if unit.language == "assembler-with-cpp"
-                else _compare(commands, hip_include)
+
+def _compare_assembly(commands: _Commands) -> _Difference | None:
+    own, folded, featured = (run_clang([*each, "-E", "-P"]).stdout for each in commands)
+    before, after = (set(re.findall(rb"\.amdhsa_kernel\s+(\S+)", text)) for text in (own, folded))
+    if lost := before - after:
+        return _Difference(f"loses the kernel {some(map(os.fsdecode, lost))}", costs_a_kernel=True)
+    return None if own.split() == featured.split() else _Difference("has other code")
+
+
+def _is_settled(text: Text | None, processors: list[str]) -> bool:
+    """Whether nothing after the preprocessor can make this text another program."""
+    if not text or not text.digest or _ISA_VERSION.encode() in text.code:
+        return False
+    return not text.asks_for(processors) and not text.asks_for_a_feature()
+
+
+def _asks_the_assembler(text: Text | None) -> bool:
+    return any(found[1] for found in _ASKS_LAST.finditer(text.code if text else b""))
+
+
+def _differences(unit: Unit, fold: Fold) -> dict[str, _Difference | None]:
+    """By the target ID of the GPU."""
+    if not unit.depfile:  # IR, or assembly that is not preprocessed
+        with open(unit.source, "rb") as file:
+            return dict.fromkeys(
+                fold.gpus if _ASKS_LAST.search(file.read()) else (), _READS_THE_VERSION
             )
-        if difference := by_texts[texts]:
-            if difference.kind is _Kind.HIP_HEADERS and _steers_hip(texts, hip_headers):
-                difference = difference._replace(kind=_Kind.OWN_CODE)
-            affected.setdefault(difference, []).append(gpu.partition(":")[0])
+    ids, command = [fold.generic, *fold.gpus], unit.command(fold.generic)
+    processors = [target_id.partition(":")[0] for target_id in ids]
+    # Only HIP has options for one GPU. In other languages, one run may stand for all GPUs.
+    blind = None
+    if unit.language != "hip":
+        blind = preprocess(command, [*name_macros(ids), *_SETTING_MACROS, *_FEATURE_TESTS])
+    folded = blind or preprocess(command)
+    if _asks_the_assembler(folded):
+        return dict.fromkeys(fold.gpus, _READS_THE_VERSION)
+    if _is_settled(blind, processors):
+        return {}
 
-    for (text, kind), names in affected.items():
-        other = ", or use hip_library" if "-fgpu-rdc" in unit.trusted and not fold.is_named else ""
-        asks = "uses HIP's own headers, which ask" if kind is _Kind.HIP_HEADERS else "asks"
+    ways = {gpu: _commands(unit, fold.generic, gpu, known) for gpu, known in fold.gpus.items()}
+    texts = side_by_side(preprocess, [commands.own for commands in ways.values()])
+    found: dict[str, _Difference | None] = {}
+    by_text: dict[bytes | str, _Difference | None] = {}
+    for (gpu, commands), own in zip(ways.items(), texts):
+        key = own.digest if own and own.digest and _is_settled(own, processors) else gpu
+        if folded and key == folded.digest:
+            continue
+        if key not in by_text and unit.language == "assembler-with-cpp":
+            by_text[key] = _compare_assembly(commands)
+        elif key not in by_text:
+            by_text[key] = _compare(commands, bool(own and own.asks_for(processors)))
+        found[gpu] = by_text[key]
+    return found
+
+
+def _exact_line(gpus: list[str]) -> str:
+    return f"Add `exact = {json.dumps(gpus)}` to the library"
+
+
+def _of_source(unit: Unit, fold: Fold) -> Iterator[Finding]:
+    affected: dict[_Difference, list[str]] = {}
+    for gpu, difference in _differences(unit, fold).items():
+        if difference:
+            affected.setdefault(difference, []).append(gpu.partition(":")[0])
+    other = ", or use hip_library" if unit.language == "hip" and not fold.is_named else ""
+    for (text, costs_a_kernel), gpus in affected.items():
         yield Finding(
-            generic,
-            f"{unit.source} {asks} for a GPU by name, and a generic has no such name. So on "
-            f"{', '.join(names)} it {text}. "
-            f"Add `exact = {json.dumps(names)}` to the library{other}",
-            kind is _Kind.NO_KERNEL or (kind is _Kind.OWN_CODE and not fold.is_named),
+            fold.generic,
+            f"{unit.source} asks for a GPU's name or feature, which a generic lacks. So on "
+            f"{', '.join(gpus)} it {text}. {_exact_line(gpus)}{other}",
+            is_error=costs_a_kernel or not fold.is_named,
         )
+
+
+def check(fold: Fold) -> Iterator[Finding]:
+    folded = [] if fold.is_named else [gpu.partition(":")[0] for gpu in fold.gpus]
+    for library, named in fold.selects.items():
+        if gpus := [gpu for gpu in folded if gpu in named]:
+            yield Finding(
+                fold.generic,
+                f"a select() of {library} has a branch for {', '.join(gpus)}, and the generic "
+                f"takes another. {_exact_line(gpus)}",
+            )
+    for unit in fold.units if fold.gpus else ():
+        yield from _of_source(unit, fold)

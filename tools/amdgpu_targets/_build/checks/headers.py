@@ -61,7 +61,7 @@ class Declared:
 
 
 def check(units: list[tuple[str, Unit]], declared: Declared) -> Iterator[Finding]:
-    """Each unit comes with what it was compiled for. GPUs that share a front end share a depfile."""
+    """Each unit comes with what it is for. GPUs that share a front end share a depfile."""
     readers: dict[str, list[tuple[str, Unit]]] = {}
     for where, unit in units:
         if unit.depfile:
@@ -72,5 +72,6 @@ def check(units: list[tuple[str, Unit]], declared: Declared) -> Iterator[Finding
                 yield Finding(
                     where,
                     f"undeclared inclusion: {unit.source} reads {', '.join(paths)}, so an edit "
-                    "there would rebuild nothing. List each in the `hdrs` of this library or of a dep",
+                    "there would rebuild nothing. List each in the `hdrs` of this library or of "
+                    "a dep",
                 )

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import os
 import re
 
 _NAME = r'@("[^"]+"|[\w.$-]+)'
@@ -21,12 +20,15 @@ _ON_DEMAND = re.compile(
 )
 # These are offsets in the text that clang read, which any -D option moves.
 _SOURCE_LOCATION = re.compile(r", !srcloc !\d+")
+_TARGET = re.compile(r' "target-(?:cpu|features)"="[^"]*"')
+_PARAMETERS = re.compile(r"\(.*\)")
 _DOES_NOTHING = re.compile(r"\{\s*(?:[\w.]+:\s*)?(?:ret void|unreachable)\s*\}\Z")
 
 
 class Module:
     def __init__(self, text: str) -> None:
-        text = _SOURCE_LOCATION.sub("", text)
+        text = _TARGET.sub("", _SOURCE_LOCATION.sub("", text))
+        self.triple = text.partition('target triple = "')[2].partition('"')[0]
         self._incidental: dict[str, str] = dict(_INCIDENTAL.findall(text))
         self._assembly = "\n".join(_ASSEMBLY.findall(text))
         self._digests: dict[str, str] = {}
@@ -62,16 +64,10 @@ class Module:
         text = self.functions.get(name) or self.variables.get(name, "")
         return name not in self.kernels and bool(_ON_DEMAND.match(text))
 
-    def file_of(self, name: str) -> str | None:
-        """The file that defines something, if the module has debug information for it."""
-        text = self.functions.get(name) or self.variables.get(name, "")
-        for link in (r"!dbg (!\d+)", r"\bvar: (!\d+)", r"\bfile: (!\d+)"):
-            if found := re.search(link, text.partition("\n")[0]):
-                text = self._incidental.get(found[1], "")
-        if not (found := re.match(r'!DIFile\(filename: "(.*?)", directory: "(.*?)"', text)):
-            return None
-        path = os.fsencode(os.path.join(found[2], found[1]))
-        return os.fsdecode(re.sub(rb"\\(\w\w)", lambda m: bytes.fromhex(m[1].decode()), path))
+    def parameters(self) -> dict[str, str]:
+        """Those of each kernel, with types named by content."""
+        found = {name: _PARAMETERS.search(self.functions[name]) for name in self.kernels}
+        return {name: _REFERENCE.sub(self._digest, each[0]) for name, each in found.items() if each}
 
     def users(self, names: set[str]) -> set[str]:
         """These definitions, and all that refer to them, however indirectly."""

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 
 from ..._errors import TargetError
 from ..._formats.resources import Resources
-from .list_resources import measure
 from ..mangling import readable
 from ..requests import LimitResources, Measured
+from .list_resources import measure
 
 
 def _excesses(kernel: Resources, has_dynamic_stack: bool, limits: dict[str, int]) -> Iterator[str]:

@@ -1,6 +1,7 @@
-"""Checks that each GPU has every kernel and variable that the host half registers.
+"""Checks that each GPU has every kernel and variable that the host half uses, as it uses them.
 
-The halves are compiled apart, so no compiler checks this. HIP aborts when it misses a name.
+The halves are compiled apart, so no compiler checks this. HIP aborts when it misses a name, and
+copies as many bytes of an argument as the GPU's code asks for.
 """
 
 from __future__ import annotations
@@ -10,24 +11,47 @@ import os
 from collections.abc import Iterator
 
 from ..._formats import elf
+from ..._formats.code_object import DESCRIPTOR_SUFFIX, CodeObject
 from ..._formats.region import Region
-from ..._formats.registered import EM_X86_64, Registered, missing_names, registered_names
+from ..._formats.registered import HostNames
 from ..findings import Finding, some
 from ..mangling import qualified_name
 from ..optional_names import is_optional
 from ..requests import Check
 
 
-def _read(path: str) -> elf.Elf:
-    with open(path, "rb") as file:
-        return elf.Elf(Region.of(file.read()))
+def missing_names(host: HostNames, built: CodeObject) -> list[str]:
+    """Those that HIP would not find in a linked code object."""
+    defined = {
+        symbol.name.removesuffix(DESCRIPTOR_SUFFIX)
+        for table in (elf.SHT_DYNSYM, elf.SHT_SYMTAB)
+        for symbol in built.defined_globals(table)
+        if symbol.type == elf.STT_OBJECT
+    }
+    return [name for name in host.needed if name not in defined]
 
 
-def _text(missing: list[Registered]) -> str:
-    kinds = " and ".join(sorted({"kernel" if each.is_kernel else "variable" for each in missing}))
-    first = qualified_name(missing[0].name) or missing[0].name
+def other_sizes(host: HostNames, built: CodeObject) -> Iterator[str]:
+    """Describes the first argument of each kernel whose size differs between the halves."""
+    for name, expected in host.kernels.items():
+        arguments = built.kernels.get(name, {}).get(".args", [])
+        sizes = [a[".size"] for a in arguments if not a[".value_kind"].startswith("hidden_")]
+        for index, (ours, theirs) in enumerate(zip(expected, sizes), 1):
+            if ours != theirs:
+                yield (
+                    f"argument {index} of the kernel {some([name])} has {ours} bytes in host code "
+                    f"and {theirs} on this GPU, so the kernel would read other values than it is "
+                    "given. The usual causes: its type depends on the wave size or on a macro that "
+                    "differs between the halves, or it holds a `long double`. Give it one layout"
+                )
+                break
+
+
+def _lacking(missing: list[str], kernels: set[str]) -> str:
+    kinds = " and ".join(sorted({"kernel" if name in kernels else "variable" for name in missing}))
+    first = qualified_name(missing[0]) or missing[0]
     return (
-        f"host code uses the {kinds} {some(each.name for each in missing)}, which this GPU's code "
+        f"host code uses the {kinds} {some(missing)}, which this GPU's code "
         'lacks, so HIP would abort with "Cannot find Symbol". The two halves must define and '
         "instantiate the same ones. The usual causes: it is defined or launched under #if "
         "__HIP_DEVICE_COMPILE__ or a GPU's macro; or a template argument differs between the "
@@ -37,10 +61,16 @@ def _text(missing: list[Registered]) -> str:
 
 
 def check(request: Check) -> Iterator[Finding]:
-    hosts = [host for host in map(_read, request.host_objects) if host.header.machine == EM_X86_64]
-    names = sorted({name for host in hosts for name in registered_names(host)})
-    names = [each for each in names if not is_optional(each.name, request.optional_kernels)]
-    for built in request.code_objects if names else ():
+    hosts = [host for host in map(HostNames.read, request.host_names) if host.needed]
+    kernels = {name for host in hosts for name in host.kernels}
+    for planned in request.code_objects if hosts else ():
         # An empty file is a device link that leaves symbols for a later one.
-        if os.path.getsize(built.file) and (missing := missing_names(names, _read(built.file))):
-            yield Finding(built.target.id, _text(missing))
+        if not os.path.getsize(planned.file):
+            continue
+        with open(planned.file, "rb") as file:
+            built = CodeObject(Region.of(file.read()))
+        lacking = {name for host in hosts for name in missing_names(host, built)}
+        if missing := sorted(n for n in lacking if not is_optional(n, request.optional_kernels)):
+            yield Finding(planned.target.id, _lacking(missing, kernels))
+        for host in hosts:
+            yield from (Finding(planned.target.id, text) for text in other_sizes(host, built))

@@ -10,9 +10,9 @@ import os
 import re
 from collections.abc import Iterator
 
-from .headers import Declared
 from ..findings import Finding
 from ..requests import Unit
+from .headers import Declared
 
 _READ_BY_THE_RULES = re.compile(
     r"(-Xclang=)?(-mllvm(=.*)?|-Rpass.*|-fno-slp-vectorize|-ffast-math|-cl-fast-relaxed-math"

@@ -13,10 +13,10 @@ from typing import Any, NamedTuple
 from ..._formats import elf
 from ..._formats.code_object import CodeObject
 from ..findings import Finding, some
-from .inputs import Input, read_input
 from ..mangling import readable
-from .object_file import ObjectFile
 from ..requests import Target
+from .inputs import Input, read_input
+from .object_file import ObjectFile
 
 _KINDS = {"VGPRs": "v", "AGPRs": "a", "SGPRs": "s"}
 _SMALLEST_VGPR_BLOCK = 4

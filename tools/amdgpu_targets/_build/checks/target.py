@@ -9,9 +9,9 @@ from ..._formats import bitcode, elf
 from ..._formats.bitcode import Function
 from ..._formats.code_object import OS_ABI_HSA, CodeObject, code_object_version, split_flags
 from ..findings import Finding, some
-from .inputs import Input
 from ..mangling import readable
 from ..requests import Target
+from .inputs import Input
 
 _OLDEST_VERSION = 4
 _BY_ATTRIBUTE = (

@@ -4,24 +4,29 @@ from __future__ import annotations
 
 import os
 import tempfile
+from functools import partial
 
 from ..._formats import elf
 from ..._formats.region import Region
 from ..clang import ClangError, driver_jobs, run_or_fail
-from ..diagnostics import attributed
-from .plain_steps import OBJECT, OUTPUT
+from ..parallel import side_by_side
 from ..requests import BackEnd, Twin
-from .staged import ANY_GPU, Job, Staged, cpu_attribute
+from .device_ir import for_gpu
+from .diagnostics import attributed
+from .known_options import OBJECT, OUTPUT
+from .staged import Job, Staged
 
 _PROCESSOR_BYTE = 48  # the lowest of e_flags
 
 
 def _generate(request: BackEnd, source: Staged, job: Job) -> tuple[bytes, bytes]:
     """Returns the code object, and the warnings."""
+    if job.reason:
+        return source.part_of(job), b""
     clang = request.clang
-    if source.is_wrapped:  # and a script may put its own options before -cc1
+    if source.head.is_wrapped:  # and a script may put its own options before -cc1
         clang = driver_jobs([clang, "-c", "-xc", os.devnull])[0][0][0]
-    text = source.part_of(job).replace(ANY_GPU, cpu_attribute(job.gpus[0]))
+    text = for_gpu(source.part_of(job), job.gpus[0], job.compiler)
     with tempfile.TemporaryDirectory() as folder:
         files = {OBJECT: f"{folder}/object", OUTPUT: f"{folder}/output"}
         last = ["-emit-obj", "-o", files[OBJECT], "-x", "ir", "-"]
@@ -42,22 +47,27 @@ def _as_twin(code: bytes, original: str, twin: Twin) -> bytes:
     return bytes(copy)
 
 
+def _run_job(request: BackEnd, source: Staged, job: Job) -> bytes:
+    """Writes the code objects of its GPUs, and returns the warnings."""
+    try:
+        code, warnings = _generate(request, source, job)
+    except ClangError as error:
+        name = job.compiler[job.compiler.index("-main-file-name") + 1]
+        note = (
+            f"note: this is the code of {name} in {request.label} for {', '.join(job.gpus)}. "
+            "For its source line, build with --@amdgpu_targets//:policy=exact\n"
+        )
+        raise ClangError(error.printed + os.fsencode(note)) from None
+    for twin in request.twins:
+        if twin.id in job.gpus:
+            with open(twin.output, "wb") as file:
+                file.write(code if twin.id == job.gpus[0] else _as_twin(code, job.gpus[0], twin))
+    return attributed(warnings, job.gpus)
+
+
 def run(request: BackEnd) -> int:
-    source, twins, log = Staged(request.staged), {twin.id: twin for twin in request.twins}, b""
-    for job in (job for job in source.jobs if job.gpus[0] in twins):
-        try:
-            code, warnings = (source.part_of(job), b"") if job.reason else _generate(request, source, job)
-        except ClangError as error:
-            name = job.compiler[job.compiler.index("-main-file-name") + 1]
-            note = (
-                f"note: this is the code of {name} in {request.label} for {', '.join(job.gpus)}. "
-                "For its source line, build with --@amdgpu_targets//:policy=exact\n"
-            )
-            raise ClangError(error.printed + os.fsencode(note)) from None
-        log += attributed(warnings, job.gpus)
-        for gpu in job.gpus:
-            with open(twins[gpu].output, "wb") as file:
-                file.write(code if gpu == job.gpus[0] else _as_twin(code, job.gpus[0], twins[gpu]))
+    source, ids = Staged(request.staged), {twin.id for twin in request.twins}
+    jobs = [job for job in source.head.jobs if job.gpus[0] in ids]
     with open(request.log, "wb") as file:
-        file.write(log)
+        file.writelines(side_by_side(partial(_run_job, request, source), jobs))
     return 0

@@ -8,122 +8,160 @@ from __future__ import annotations
 import os
 import re
 import tempfile
+from functools import partial
+from typing import NamedTuple
 
-from . import precompiled, staged
-from ..clang import WORKING_FOLDER, depfile_options, read_depfile, run_or_fail, write_depfile
-from ..diagnostics import attributed
-from .plain_steps import Steps, alike, ask_driver, plain_command
-from .reading import EMIT_IR, Reading, read
-from ..requests import FrontEnd, Member
-from .same_text import Comparison
+from ..clang import (
+    depfile_options,
+    for_cc1,
+    read_depfile,
+    run_clang,
+    run_keeping_ir,
+    run_or_fail,
+    write_depfile,
+)
+from ..parallel import side_by_side
+from ..requests import FrontEnd, Group
+from ..same_text import equal_programs
+from . import device_ir, staged
+from .diagnostics import attributed
+from .known_options import against_twins
+from .plain_steps import Steps, ask_driver
 
-# Only the assembler learns what these give, and it may be another answer for each GPU.
-_ASKS_THE_ASSEMBLER = (b".include", b".incbin", b".amdgcn.gfx_generation", b".option.machine_version")
-# Clang warns of some clobbered registers unless the line is in a system header, which IR loses.
-_CLOBBER = re.compile(rb"~\{(?!memory\})")
-# A precompiled header emits these in another order, which shows if a program uses them.
-_MOVED = (b"@__cxa_pure_virtual", b"@__cxa_deleted_virtual")
-
-
-def _without_offsets(text: bytes) -> bytes:
-    """Numbers the places of inline assembly, whose offsets in the source any edit would move."""
-    nodes = set(re.findall(rb"!srcloc (!\d+)", text))
-    if not nodes:
-        return text
-
-    def numbered(found: re.Match[bytes]) -> bytes:
-        return b"\n%s = !{i64 %s}" % (found[1], found[1][1:]) if found[1] in nodes else found[0]
-
-    return re.sub(rb"\n(!\d+) = !\{i64 [\di ,]*\}", numbered, text)
+_EMIT_IR = ["-emit-llvm", "-emit-llvm-uselists", "-disable-llvm-passes", "-o", "-"]
+# A pragma can turn these warnings of code generation on or off for some lines, and IR loses that.
+_LATE_WARNING = re.compile(
+    rb"-W(?:pass-failed|frame-larger-than|inline-asm|attribute-warning|backend-plugin|everything)"
+)
 
 
-def _twin_sets(group: list[Steps]) -> list[list[Steps]]:
-    # Without optimization, the code still reads the GPU's ISA version.
-    if "-O0" in group[0].compiler or not any(w.startswith("-O") for w in group[0].compiler):
-        return [[steps] for steps in group]
+class _Result(NamedTuple):
+    """One run of clang, and the GPUs that it stands for."""
+
+    gpus: list[str]
+    output: bytes
+    """IR, or if there is a `reason`, a code object."""
+    reason: str | None
+    warnings: bytes
+    files: list[str]
+
+
+def _read(path: str) -> bytes:
+    with open(path, "rb") as file:
+        return file.read()
+
+
+def _twin_sets(group: Group, equal: list[Steps]) -> list[list[Steps]]:
+    """Sorts GPUs with equal steps by their machine code, as far as the options tell."""
+    # Without optimization, ROCm's device libraries still read the GPU's ISA version.
+    if not equal[0].is_optimized or against_twins(equal[0].unknown_options):
+        return [[steps] for steps in equal]
     sets: dict[str, list[Steps]] = {}
-    for steps in group:
-        sets.setdefault(steps.member.twins, []).append(steps)
+    for steps in equal:
+        sets.setdefault(group.twins[steps.id], []).append(steps)
     return list(sets.values())
 
 
-class _Work:
-    def __init__(self, request: FrontEnd) -> None:
-        self.request = request
-        self.jobs: list[staged.Job] = []
-        self.parts: list[bytes] = []
-        self.files: set[str] = set()
-        self.log = b""
-        self.is_wrapped = False
+def _plainly(group: Group, reason: str, twins: list[str]) -> list[_Result]:
+    """Runs plain clang for the first of some twins, and for the others if they need it."""
+    with tempfile.TemporaryDirectory() as folder:
+        output, depfile = f"{folder}/output", f"{folder}/depfile"
+        command = [*group.command(twins[0]), *for_cc1(depfile_options(depfile)), "-o", output]
+        text, warnings = run_keeping_ir(command, folder) if twins[1:] else run_or_fail(command)
+        result = _Result(twins, _read(output), reason, warnings, read_depfile(depfile))
+    is_named_once = result.output.count(twins[0].partition(":")[0].encode()) == 1
+    if not twins[1:] or (is_named_once and not device_ir.tells_twins_apart(text)):
+        return [result]
+    return [result._replace(gpus=twins[:1]), *_all_plainly(group, reason, [[t] for t in twins[1:]])]
 
-    def compile_plainly(self, twins: list[Member], reason: str) -> None:
-        gpus = [member.id for member in twins]
-        with tempfile.TemporaryDirectory() as folder:
-            output, depfile = f"{folder}/output", f"{folder}/depfile"
-            more = [each for word in depfile_options(depfile) for each in ("-Xclang", word)]
-            _, warnings = run_or_fail([*plain_command(twins[0]), *more, "-o", output])
-            self.files.update(read_depfile(depfile))
-            self.jobs.append(staged.Job(gpus, len(self.parts), reason, False, [], []))
-            with open(output, "rb") as file:
-                self.parts.append(file.read())
-        self.log += attributed(warnings, gpus)
 
-    def _read(self, leader: Steps) -> tuple[Reading, precompiled.Header | None]:
-        command, source = [*leader.halves()[0], *EMIT_IR], leader.member.source
-        if header := precompiled.find(self.request.precompiled, leader.member.id):
-            reading = read([*command, "-include-pch", header.file], source)
-            has_moved = any(reading.output.count(name) > 1 for name in _MOVED)
-            if not has_moved and WORKING_FOLDER.encode() not in reading.output:
-                return reading, header
-        return read(command, source), None
+def _all_plainly(group: Group, reason: str, sets: list[list[str]]) -> list[_Result]:
+    return [each for done in side_by_side(partial(_plainly, group, reason), sets) for each in done]
 
-    def lead(self, leader: Steps, others: list[Steps], comparison: Comparison) -> list[Steps]:
-        """Runs one front end, and returns the GPUs that it serves."""
-        reading, header = self._read(leader)
-        self.files.update(reading.files)
-        self.is_wrapped = not os.path.samefile(leader.compiler[0], leader.member.arguments[0])
-        text = reading.output.replace(staged.cpu_attribute(leader.member.id), staged.ANY_GPU)
-        code = text.partition(b"\ntarget datalayout")[2]
-        if any(word in code for word in _ASKS_THE_ASSEMBLER):
-            self.compile_plainly([leader.member], "its inline assembly reads a file or the GPU")
-            return [leader]
 
-        served = [leader]
-        if not any(os.fsencode(own) in code for own in (leader.processor, leader.member.bin_dir)):
-            candidates = [steps for steps in others if not header or steps.member.id in header.gpus]
-            served += comparison.same_as(leader, candidates, reading.text)
+def _in_one_stage(group: Group, reason: str, program: list[Steps]) -> list[_Result]:
+    sets = [[steps.id for steps in twins] for twins in _twin_sets(group, program)]
+    return _all_plainly(group, reason, sets)
 
-        is_steered = reading.steers_late_warnings or (header and header.steers_late_warnings)
-        if is_steered or _CLOBBER.search(code):
-            for twins in _twin_sets(served):
-                reason = "a warning of code generation may depend on the source line"
-                self.compile_plainly([steps.member for steps in twins], reason)
-            return served
 
-        self.log += attributed(reading.warnings, [steps.member.id for steps in served])
-        for twins in _twin_sets(served):
-            gpus, back = [steps.member.id for steps in twins], twins[0].halves()[1]
-            self.jobs.append(staged.Job(gpus, len(self.parts), None, bool(header), back, twins[0].linker))
-        self.parts.append(_without_offsets(text))
-        return served
+def _why_one_stage(leader: Steps, text: bytes, files: list[str]) -> str | None:
+    if reason := device_ir.needs_its_source(text):
+        return reason
+    if any(_LATE_WARNING.search(_read(path)) for path in set(files)):
+        return "a warning of code generation may depend on the source line"
+    # A back end has no source to fall back on, so it must be sure to take this.
+    reader = [leader.compiler[0], "-cc1", "-triple", leader.triple, "-disable-llvm-passes", "-w"]
+    own = device_ir.for_gpu(text, leader.id, leader.compiler)
+    if run_clang([*reader, "-emit-llvm-only", "-x", "ir", "-"], own).returncode:
+        return "LLVM cannot read its IR back"
+    return None
+
+
+def _compile(group: Group, program: list[Steps]) -> list[_Result]:
+    """Compiles for GPUs whose steps and text are equal."""
+    leader = program[0]
+    if unknown := leader.unknown_options:
+        return _in_one_stage(group, f"clang runs with {unknown[0]}", program)
+    with tempfile.TemporaryDirectory() as folder:
+        depfile = f"{folder}/depfile"
+        action = [*_EMIT_IR, *depfile_options(depfile), "-x", "hip", group.source]
+        text, warnings = run_or_fail([*leader.halves()[0], *action])
+        files = read_depfile(depfile)
+    text = device_ir.for_any_gpu(text, leader)
+    if reason := _why_one_stage(leader, text, files):
+        return _in_one_stage(group, reason, program)
+    if not device_ir.names_the_gpu(text, leader):
+        return [_Result([steps.id for steps in program], text, None, warnings, files)]
+    others = _compile_all(group, [[steps] for steps in program[1:]])
+    return [_Result([leader.id], text, None, warnings, files), *others]
+
+
+def _compile_all(group: Group, programs: list[list[Steps]]) -> list[_Result]:
+    return [each for done in side_by_side(partial(_compile, group), programs) for each in done]
+
+
+def _programs(group: Group, equal: list[Steps]) -> list[list[Steps]]:
+    """Sorts GPUs with equal steps by their text."""
+    if against_twins(equal[0].unknown_options):
+        return [[steps] for steps in equal]
+    by_id = {steps.id: steps for steps in equal}
+    commands = {steps.id: [*steps.compiler, "-x", "hip", group.source] for steps in equal}
+    return [[by_id[gpu] for gpu in gpus] for gpus in equal_programs(commands)]
+
+
+def _jobs(
+    group: Group, by_steps: list[list[Steps]], results: list[_Result]
+) -> tuple[list[staged.Job], list[bytes]]:
+    """Gives twins one back end if their steps and their IR are equal, whatever their text."""
+    parts = {output: index for index, output in enumerate(dict.fromkeys(r.output for r in results))}
+    jobs = [staged.Job(r.gpus, parts[r.output], r.reason, [], []) for r in results if r.reason]
+    ir_of = {gpu: result.output for result in results if not result.reason for gpu in result.gpus}
+    for equal in by_steps:
+        for text in dict.fromkeys(ir_of[steps.id] for steps in equal if steps.id in ir_of):
+            sharing = [steps for steps in equal if ir_of.get(steps.id) == text]
+            sets = _twin_sets(group, sharing)
+            if len(sets) < len(sharing) and device_ir.tells_twins_apart(text):
+                sets = [[steps] for steps in sharing]
+            for twins in sets:
+                gpus, back = [steps.id for steps in twins], twins[0].halves()[1]
+                jobs.append(staged.Job(gpus, parts[text], None, back, twins[0].linker))
+    return jobs, list(parts)
 
 
 def run(request: FrontEnd) -> int:
-    work = _Work(request)
-    for members in alike(request.members):
-        groups, refused, warnings = ask_driver(members)
-        work.log += warnings
-        for member in members:
-            if member.id in refused:
-                work.compile_plainly([member], refused[member.id])
-        for group in groups:
-            comparison = Comparison(group)
-            while group:
-                served = work.lead(group[0], group[1:], comparison)
-                group = [steps for steps in group if steps not in served]
+    group = request.group
+    by_steps, warnings = ask_driver(group)
+    if by_steps:
+        programs = [program for equal in by_steps for program in _programs(group, equal)]
+        results = _compile_all(group, programs)
+    else:
+        alone = [[gpu] for gpu in group.twins]
+        results = _all_plainly(group, "clang takes other steps than usual", alone)
 
-    staged.write(request.output, work.jobs, work.parts, work.is_wrapped)
-    write_depfile(request.depfile, work.files)
+    jobs, parts = _jobs(group, by_steps, results)
+    is_wrapped = any(not os.path.samefile(e[0].compiler[0], group.arguments[0]) for e in by_steps)
+    staged.write(request.output, staged.Head(jobs, [r.gpus for r in results], is_wrapped), parts)
+    write_depfile(request.depfile, {path for result in results for path in result.files})
     with open(request.log, "wb") as log:
-        log.write(work.log)
+        log.writelines([warnings, *(attributed(r.warnings, r.gpus) for r in results)])
     return 0

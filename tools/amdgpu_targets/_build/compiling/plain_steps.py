@@ -1,64 +1,27 @@
-"""The two commands that plain clang runs for a GPU, and whether they may be taken apart.
-
-IR keeps no language options, and a twin is a copy. So work is shared only if each option is known
-to survive both. The list is of `clang -cc1`, so it does not matter how the user spelled an option.
-"""
+"""The two commands that plain clang runs for a GPU, and for which GPUs they are equal."""
 
 from __future__ import annotations
 
 import os
-import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..clang import driver_jobs
-from ..requests import Member
+from ..requests import Group
+from .known_options import (
+    LIBRARY,
+    OBJECT,
+    OUTPUT,
+    against_two_stages,
+    is_for_the_text,
+    options_of,
+)
 
-_FOLDERS = {
-    "-I", "-cxx-isystem", "-idirafter", "-internal-externc-isystem", "-internal-isystem", "-iquote",
-    "-isystem",
-}  # fmt: skip
-_FOR_THE_TEXT = _FOLDERS | {"-D", "-U", "-imacros", "-include", "-isysroot", "-resource-dir"}
-_LIBRARY = "-mlink-builtin-bitcode"
-_WITH_A_VALUE = _FOR_THE_TEXT | {
-    _LIBRARY, "-aux-target-cpu", "-aux-target-feature", "-aux-triple", "-ferror-limit",
-    "-main-file-name", "-mllvm", "-mrelocation-model", "-pic-level", "-target-cpu",
-    "-target-feature", "-triple",
-}  # fmt: skip
-_COMPILER_SWITCHES = re.compile(
-    r"""-(
-      cc1 | O[0-3sz] | W.* | w | pedantic.* | std=.* | pthread | cuid=.* | relaxed-aliasing
-    | disable-free | clear-ast-before-backend | disable-llvm-verifier | discard-value-names
-    | no(builtin|std|stdsystem)inc(\+\+)? | vectorize-(loops|slp) | -offload-new-driver
-    | debug-info-kind=.* | dwarf-version=.* | debugger-tuning=.* | gkey-instructions
-    | -gpu-max-threads-per-block=.*
-    | m(code-object-version=.* | constructor-aliases | frame-pointer=.* | printf-kind=.*)
-    | f(no-)?(
-        addrsig | aligned-allocation | apply-global-visibility-to-externs | atomic-.* | autolink
-      | bracket-depth=.* | char8_t | clang-abi-compat=.* | color-diagnostics | constexpr-.*
-      | (coverage|debug)-(compilation-dir|prefix-map)=.* | cuda-allow-variadic-functions
-      | cuda-is-device | (cxx-)?exceptions | (data|function)-sections | denormal-fp-math-f32=.*
-      | deprecated-macro | diagnostics-.* | dwarf2-cfi-asm | fp-contract=(on|off|fast-honor-pragmas)
-      | gnuc-version=.* | gpu-approx-transcendentals | gpu-default-stream=.*
-      | half-no-semantic-interposition | hip-fp32-correctly-rounded-divide-sqrt | hip-new-launch-api
-      | implicit-modules | macro-prefix-map=.* | message-length=.* | ms-extensions | pack-struct=.*
-      | rtti | short-enums | signed-char | sized-deallocation | skip-odr-check-in-gmf
-      | template-(depth|backtrace-limit)=.* | threadsafe-statics | unroll-loops | unwind-tables=.*
-      | visibility(=.*|-inlines-hidden) | wrapv(-pointer)?)
-    | fno-rounding-math
-    )""",
-    re.VERBOSE,
-)
-_LINKER_SWITCHES = re.compile(
-    r"-flavor|gnu|-m|elf64_amdgpu|-shared|--no-undefined|--(no-)?whole-archive|--lto-.*"
-    r"|-plugin-opt=.*"
-)
-_TEXT_PATH = re.compile(r"(\S* )?-(B|I|iquote|isystem|idirafter|include|imacros) ?bazel-out/")
-OBJECT, OUTPUT = "<object>", "<output>"
+_PROCESSOR_OF_LINK = "-plugin-opt=mcpu="
+_ISA_LIBRARY = "oclc_isa_version_"
 
 
 class Steps(NamedTuple):
-    member: Member
+    id: str
     compiler: list[str]
     """`clang -cc1` and its options, without its action and its files."""
     linker: list[str]
@@ -66,14 +29,36 @@ class Steps(NamedTuple):
 
     @property
     def processor(self) -> str:
-        return self.member.id.partition(":")[0]
-
-    def values_of(self, names: set[str]) -> list[str]:
-        return [option[-1] for option in _options(self.compiler) if option[0] in names]
+        return self.id.partition(":")[0]
 
     @property
-    def folders(self) -> list[str]:
-        return self.values_of(_FOLDERS)
+    def triple(self) -> str:
+        """From clang 24 on, it names the processor."""
+        return self.compiler[self.compiler.index("-triple") + 1]
+
+    @property
+    def unknown_options(self) -> list[str]:
+        return against_two_stages(self.compiler, self.linker)
+
+    @property
+    def is_optimized(self) -> bool:
+        levels = [option[0] for option in options_of(self.compiler) if option[0].startswith("-O")]
+        return levels[-1:] not in ([], ["-O0"])
+
+    def but_for_the_gpu(self) -> tuple[str, ...]:
+        """Both commands, without the places where the driver itself names the processor."""
+        isa = f"{_ISA_LIBRARY}{self.processor.removeprefix('gfx')}.bc"
+        own = {"-triple": self.triple, "-target-cpu": self.processor}
+        words = []
+        for option in options_of(self.compiler):
+            if own.pop(option[0], None) == option[-1]:
+                option = option[:1]
+            elif option[0] == LIBRARY and os.path.basename(option[1]) == isa:
+                option = [LIBRARY, os.path.dirname(option[1])]
+            words += option
+        linker = list(self.linker)
+        linker.remove(_PROCESSOR_OF_LINK + self.processor)
+        return (*words, *linker)
 
     def halves(self) -> tuple[list[str], list[str]]:
         """The front end's command, and the back end's options.
@@ -82,100 +67,42 @@ class Steps(NamedTuple):
         but those that start with the one that names the GPU. They are only constants.
         """
         front, back, is_late = [self.compiler[0]], [], False
-        for option in _options(self.compiler):
-            is_library = option[0] == _LIBRARY
-            is_late = is_late or (is_library and "oclc_isa_version" in option[1])
+        for option in options_of(self.compiler):
+            is_library = option[0] == LIBRARY
+            is_late = is_late or (is_library and _ISA_LIBRARY in option[1])
             if not (is_library and is_late):
                 front += option
-            if is_late if is_library else option[0] not in _FOR_THE_TEXT:
+            if is_late if is_library else not is_for_the_text(option):
                 back += option
         # Clang cannot read IR as text while it discards names.
         return front, [word for word in back if word != "-discard-value-names"]
 
 
-def _options(command: list[str]) -> Iterator[list[str]]:
-    words = iter(command[1:])
-    for word in words:
-        yield [word, next(words, "")] if word in _WITH_A_VALUE else [word]
-
-
-def _steps(member: Member, compiler: list[str], linker: list[str]) -> Steps:
-    output = linker[linker.index("-o") + 1] if linker else ""
-    files = {compiler[-4]: OBJECT, output: OUTPUT}
+def _steps(target_id: str, compiler: list[str], linker: list[str]) -> Steps:
+    files = {compiler[-4]: OBJECT, linker[linker.index("-o") + 1]: OUTPUT}
     options = [word for word in compiler[:-5] if word != "-emit-obj"]
-    return Steps(member, options, [files.get(word, word) for word in linker[1:]])
+    return Steps(target_id, options, [files.get(word, word) for word in linker[1:]])
 
 
-def _is_usual(compiler: list[str]) -> bool:
-    return "-emit-obj" in compiler and compiler[-5:-1:2] == ["-o", "-x"]
+def _is_usual(compiler: list[str], linker: list[str]) -> bool:
+    return "-emit-obj" in compiler and compiler[-5:-1:2] == ["-o", "-x"] and "-o" in linker
 
 
-def _unknown_option(steps: Steps) -> str | None:
-    switches = (option[0] for option in _options(steps.compiler) if len(option) == 1)
-    for word in switches:
-        if not _COMPILER_SWITCHES.fullmatch(word):
-            return word
-    # A back end has no file but ROCm's device libraries.
-    if len({os.path.dirname(path) for path in steps.values_of({_LIBRARY})}) > 1:
-        return _LIBRARY
-    if any("/" in value for value in steps.values_of({"-mllvm"})):
-        return "a file for -mllvm"
-    own = (word for word in steps.linker if word not in ("-o", OBJECT, OUTPUT))
-    return next((word for word in own if not _LINKER_SWITCHES.fullmatch(word)), None)
-
-
-def alike(members: list[Member]) -> list[list[Member]]:
-    """Groups the members whose commands differ only in the GPU and its folder."""
-    groups: dict[tuple[str, ...], list[Member]] = {}
-    for member in members:
-        words = [*member.arguments, "-include", member.source]
-        key = tuple(
-            # Any other generated file, such as one of options, may differ in a way that no text shows.
-            word.replace(member.bin_dir, "\0") if _TEXT_PATH.match(f"{before} {word}") else word
-            for before, word in zip(["", *words], words)
-        )
-        groups.setdefault(key, []).append(member)
-    return list(groups.values())
-
-
-def plain_command(member: Member) -> list[str]:
-    return [*member.arguments, f"--offload-arch={member.id}", "-c", "-x", "hip", member.source]
-
-
-def ask_driver(members: list[Member]) -> tuple[list[list[Steps]], dict[str, str], bytes]:
-    """Takes plain clang's work apart, for one group of `alike`.
+def ask_driver(group: Group) -> tuple[list[list[Steps]], bytes]:
+    """Takes plain clang's work apart.
 
     Returns:
-        The steps, grouped where only the GPU differs; why each other member cannot be taken apart;
-        and the driver's warnings.
+        The steps, grouped where they are equal but for the GPU, or none if clang takes other steps
+        than a compile and a link; and the driver's warnings.
     """
-    first = members[0]
-    others = [f"--offload-arch={member.id}" for member in members[1:]]
-    jobs, warnings = driver_jobs([*plain_command(first), *others])
-    pairs = {
-        compiler[compiler.index("-target-cpu") + 1]: (compiler, linker)
-        for compiler, linker in zip(jobs[::2], jobs[1::2])
-        if _is_usual(compiler) and "-target-cpu" in compiler and "-o" in linker
-    }
-    if len(pairs) != len(members) or len(jobs) != 2 * len(members):
-        return [], dict.fromkeys((m.id for m in members), "clang takes other steps than usual"), b""
-
-    groups: dict[tuple[str, ...], list[Steps]] = {}
-    refused = {}
-    for member in members:
-        name = member.id.partition(":")[0]
-        steps = _steps(member, *pairs[name])
-        if option := _unknown_option(steps):
-            refused[member.id] = f"clang runs with {option}"
-            continue
-        # An option such as -Xarch_gfx1100 shows only here.
-        named = (name, f"oclc_isa_version_{name.removeprefix('gfx')}.bc")
-        key = tuple("" if word.endswith(named) and "=" not in word else word for word in steps.compiler)
-        own = [word.replace(first.bin_dir, member.bin_dir) for word in steps.compiler]
-        groups.setdefault(key, []).append(steps._replace(compiler=own))
-    return list(groups.values()), refused, warnings
-
-
-def host_steps(member: Member) -> Steps | None:
-    jobs, _ = driver_jobs([*member.arguments, "-c", "-x", "hip", member.source])
-    return _steps(member, jobs[0], []) if jobs and _is_usual(jobs[0]) else None
+    first, *others = group.twins
+    jobs, warnings = driver_jobs([*group.command(first), *(f"--offload-arch={o}" for o in others)])
+    pairs = [pair for pair in zip(jobs[::2], jobs[1::2]) if _is_usual(*pair)]
+    equal: dict[tuple[str, ...], list[Steps]] = {}
+    for target_id in group.twins:
+        own = [pair for pair in pairs if _PROCESSOR_OF_LINK + target_id.split(":")[0] in pair[1]]
+        if len(own) != 1 or len(jobs) != 2 * len(group.twins):
+            return [], b""
+        steps = _steps(target_id, *own[0])
+        equal.setdefault(steps.but_for_the_gpu(), []).append(steps)
+    return list(equal.values()), warnings

@@ -10,13 +10,6 @@ import json
 import zlib
 from typing import NamedTuple
 
-# Stands in the IR for the GPU's name, so that it does not matter which GPU ran the front end.
-ANY_GPU = b'"target-cpu"="<gpu>"'
-
-
-def cpu_attribute(target_id: str) -> bytes:
-    return b'"target-cpu"="%s"' % target_id.partition(":")[0].encode()
-
 
 class Job(NamedTuple):
     """Makes the code object of a GPU, of which those of its twins are copies."""
@@ -26,28 +19,31 @@ class Job(NamedTuple):
     """Which part of the file holds the IR, or if there is a `reason`, the code object."""
     reason: str | None
     """Why the front end compiled all the way."""
-    is_precompiled: bool
     compiler: list[str]
     linker: list[str]
 
 
-def write(path: str, jobs: list[Job], parts: list[bytes], is_wrapped: bool) -> None:
-    """`is_wrapped` is whether the toolchain's clang is a script that starts the real one."""
+class Head(NamedTuple):
+    jobs: list[Job]
+    front_ends: list[list[str]]
+    """The GPUs that each run of clang's front end stood for."""
+    is_wrapped: bool
+    """Whether the toolchain's clang is a script that starts the real one."""
+
+
+def write(path: str, head: Head, parts: list[bytes]) -> None:
     packed = [zlib.compress(part, 3) for part in parts]
-    head = {"jobs": jobs, "sizes": [len(part) for part in packed], "is_wrapped": is_wrapped}
     with open(path, "wb") as file:
-        file.writelines([json.dumps(head).encode(), b"\n", *packed])
+        file.writelines([json.dumps([head, list(map(len, packed))]).encode(), b"\n", *packed])
 
 
 class Staged:
     def __init__(self, path: str) -> None:
         self._path = path
         with open(path, "rb") as file:
-            head = json.loads(file.readline())
+            (jobs, *rest), self._sizes = json.loads(file.readline())
             self._start = file.tell()
-        self._sizes: list[int] = head["sizes"]
-        self.jobs = [Job(*fields) for fields in head["jobs"]]
-        self.is_wrapped: bool = head["is_wrapped"]
+        self.head = Head([Job(*fields) for fields in jobs], *rest)
 
     def part_of(self, job: Job) -> bytes:
         with open(self._path, "rb") as file:

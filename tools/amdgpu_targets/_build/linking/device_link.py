@@ -11,8 +11,8 @@ from ..._errors import TargetError
 from ..._formats import elf
 from ..._formats.region import Region
 from ..clang import driver_jobs
-from .prebuilt import unpack_bitcode
 from ..requests import DeviceLink
+from .prebuilt import unpack_bitcode
 
 
 def undefined_symbols(generated: str) -> list[str]:
@@ -48,9 +48,9 @@ def run(request: DeviceLink) -> int:
         done = subprocess.run(command, stderr=subprocess.PIPE, check=False)
     # A library may leave symbols for a later link to define, as a host library may. It then has no
     # code object, and its stub needs those symbols if no such link replaces this one.
-    if done.returncode and request.output and request.generated:
-        if undefined_symbols(request.generated):
-            with open(request.output, "wb"):
-                return 0
+    is_open = done.returncode and request.generated and undefined_symbols(request.generated)
+    if is_open and request.output:
+        with open(request.output, "wb"):
+            return 0
     sys.stderr.buffer.write(done.stderr)
     return done.returncode

@@ -43,15 +43,15 @@ def hip_members(path: str) -> Iterator[tuple[str, elf.Elf]]:
     with open(path, "rb") as file:
         try:
             for name, region in _members(Region(file, 0, os.path.getsize(path))):
-                if region.peek(0, len(elf.MAGIC)) == elf.MAGIC:
-                    if _device_sections(member := elf.Elf(region)):
-                        yield name, member
+                is_object = region.peek(0, len(elf.MAGIC)) == elf.MAGIC
+                if is_object and _device_sections(member := elf.Elf(region)):
+                    yield name, member
         except TargetError as error:
             raise TargetError(f"cannot use {path}: {error}") from None
 
 
 def unpack_bitcode(path: str, target_id: str, folder: str) -> Iterator[str]:
-    """Writes each member's bitcode for a GPU to a file. All of them are linked, as by plain clang."""
+    """Writes each member's bitcode for a GPU to a file. All are linked, as by plain clang."""
     wanted = set(target_id.split(":"))
     for name, member in hip_members(path):
         sections = _device_sections(member)

@@ -1,10 +1,15 @@
 """Puts a bundle into an object file for the host, under the symbols that its host halves use.
 
 It is the last step of a source, so it also prints the warnings of all of its compiles.
+
+Some faults show only in the host's link, which may be a `cc_binary`'s, so that no action of ours
+can see them. For each, this leaves a symbol that is then missing or defined twice. The linker
+prints its name, which is the message.
 """
 
 from __future__ import annotations
 
+import hashlib
 import os
 import re
 import sys
@@ -12,12 +17,14 @@ import sys
 from ..._errors import TargetError
 from ..._formats import elf
 from ..._formats.region import Region
+from ..._formats.registered import HostNames
 from ..clang import quoted, run_or_fail
-from .device_link import undefined_symbols
-from ..diagnostics import merged
+from ..compiling.diagnostics import merged
 from ..findings import some
-from .prebuilt import hip_members
+from ..mangling import readable
 from ..requests import Stub
+from .device_link import undefined_symbols
+from .prebuilt import hip_members
 
 _BUNDLE_SYMBOL, _HANDLE_SYMBOL = "__hip_fatbin", "__hip_gpubin_handle"
 # Host code reaches its data with signed offsets of 32 bits.
@@ -40,19 +47,11 @@ def _wanted_symbols(path: str) -> list[str]:
 
 
 def _symbol(text: str) -> str:
-    """The host's linker prints a symbol that is missing or defined twice, so its name says why."""
     return '"{}"'.format(re.sub(r'[\s"\\@]+', " ", text))
 
 
 def _define(names: list[str]) -> list[str]:
     return [f".globl {name}; .hidden {name}; {name}:" for name in names]
-
-
-def _section(name: str, flags: str, kind: str, link: str | None) -> str:
-    """A linker keeps only the first COMDAT group of each name, and a target comes before its deps."""
-    if not link:
-        return f'.section {name}, "{flags}", %{kind}'
-    return f'.section {name}, "{flags}G", %{kind}, {_symbol("device link " + link)}, comdat'
 
 
 def _reach() -> list[str]:
@@ -62,34 +61,68 @@ def _reach() -> list[str]:
     return [*lines, ".zero 1", '.section .rodata.hip_reach, "aR", %progbits', f".long {name} - ."]
 
 
-def _assembly(request: Stub) -> list[str]:
-    wanted = {source: _wanted_symbols(path) for source, path in request.host_objects.items()}
-    prebuilt = [_wanted_by(each) for path in request.archives for _, each in hip_members(path)]
-    names = sorted({name for names in (*wanted.values(), *prebuilt) for name in names})
-    lines = ['.section .note.GNU-stack, "", %progbits']
-    if not names:
-        return lines
-    lines += _reach()
-    link = request.links[0] if request.links else None
-    for replaced in request.links[1:]:
-        lines += [_section(".bss.hip_replaced", "aw", "nobits", replaced), ".zero 1"]
+def _shared_kernels(kernels: list[str], lacking: list[str]) -> list[str]:
+    """HIP launches a template from the first bundle that registers it, on whichever GPU.
 
-    lines += [_section(".bss.hip_handle", "aw", "nobits", link), ".balign 8"]
-    lines += _define([name for name in names if name.startswith(_HANDLE_SYMBOL)])
-    if link:
-        twice = "is in two device links: depend on both with one rdc = True target"
-        lines += _define([_symbol(f"{source} {twice}") for source in wanted if wanted[source]])
-    lines.append(".zero 8")
+    Stubs that lack the same GPUs define each kernel's symbol in groups of one name.
+    """
+    lines = []
+    for kernel in kernels:
+        group = hashlib.sha256(os.fsencode(" ".join([kernel, *lacking]))).hexdigest()[:32]
+        fault = "is in two libraries with different GPUs: make it static, or give both the same"
+        lines.append(f'.section .bss.hip_kernels, "awG", %nobits, hip.{group}, comdat')
+        lines += [*_define([_symbol(f"the kernel {readable(kernel)} {fault}")]), ".zero 1"]
+    return lines
 
-    bundle = _define([name for name in names if name.startswith(_BUNDLE_SYMBOL)])
+
+def _inline_variables(variables: list[str]) -> list[str]:
+    """Plain clang's objects do not link either, and the linker only names a discarded section."""
+    fault = "is in two sources, and each has its own on the GPU: set rdc = True"
+    names = [_symbol(f"the inline variable {readable(name)} {fault}") for name in variables]
+    return [".bss", *_define(names), ".zero 1"] if names else []
+
+
+def _device_link(request: Stub) -> list[str]:
+    """Keeps each source's variables to one copy."""
+    twice = "is in two device links: depend on both with one rdc = True target"
+    lines = [".bss", *_define([_symbol(f"{host.source} {twice}") for host in request.host_objects])]
+    lines += [".zero 1", '.section .data.hip_anchors, "awR", %progbits']
+    return lines + [f".hidden {name}; .dc.a {name}" for name in request.anchors]
+
+
+def _faults_of_the_link(request: Stub) -> list[str]:
+    hosts = [HostNames.read(host.names) for host in request.host_objects]
+    lines = _reach()
+    if request.lacking is not None:
+        kernels = {kernel for host in hosts for kernel in host.shared_kernels}
+        lines += _shared_kernels(sorted(kernels), request.lacking)
+    if request.link:
+        return lines + _device_link(request)
+    return lines + _inline_variables(hosts[0].inline_variables)
+
+
+def _bundle(request: Stub, names: list[str]) -> list[str]:
     for code_object, generated in request.generated.items():
         if not os.path.getsize(code_object):
             needs = f"device code of {request.label} needs {some(undefined_symbols(generated))}"
             missing = _symbol(f"{needs}: link what defines it, with rdc = True on both")
-            section = _section(".data.hip_missing", "aw", "progbits", link)
-            return [*lines, section, *bundle, f".hidden {missing}", f".dc.a {missing}"]
-    section = _section(".hip_fatbin", "a", "progbits", link)
-    return [*lines, section, ".balign 4096", *bundle, f".incbin {quoted(request.bundle)}"]
+            return [".data", *_define(names), f".hidden {missing}", f".dc.a {missing}"]
+    start = ['.section .hip_fatbin, "a", %progbits', ".balign 4096"]
+    return [*start, *_define(names), f".incbin {quoted(request.bundle)}"]
+
+
+def _assembly(request: Stub) -> list[str]:
+    wanted = [_wanted_symbols(host.file) for host in request.host_objects]
+    wanted += [_wanted_by(each) for path in request.archives for _, each in hip_members(path)]
+    names = sorted({name for names in wanted for name in names})
+    lines = ['.section .note.GNU-stack, "", %progbits']
+    if request.link:
+        lines += [".bss", *_define([request.link]), ".zero 1"]
+    if not names:
+        return lines
+    handles = [name for name in names if name.startswith(_HANDLE_SYMBOL)]
+    lines += [".bss", ".balign 8", *_define(handles), ".zero 8", *_faults_of_the_link(request)]
+    return lines + _bundle(request, [name for name in names if name.startswith(_BUNDLE_SYMBOL)])
 
 
 def _read(path: str) -> bytes:

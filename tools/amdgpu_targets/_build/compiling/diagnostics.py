@@ -8,8 +8,6 @@ from collections.abc import Iterable, Iterator
 _SUMMARY = re.compile(rb"^\d+ warnings? generated(?: when compiling for (.*))?\.\n", re.MULTILINE)
 _COLOR = re.compile(rb"\x1b\[[\d;]*m")
 _HEAD = re.compile(rb"(?:^|: )(warning|note|remark): ")
-# Each GPU has its own copy of a generated header.
-_BIN_DIR = re.compile(rb"bazel-out/[^/]*/")
 
 
 def _summary(count: int, where: Iterable[str]) -> bytes:
@@ -24,20 +22,24 @@ def attributed(printed: bytes, gpus: list[str]) -> bytes:
 
 def _warnings(printed: bytes) -> Iterator[tuple[bytes, bytes]]:
     """What identifies each warning, and its text with its notes."""
-    key = text = includes = b""
+    key: list[bytes] = []
+    text: list[bytes] = []
+    includes: list[bytes] = []
     for line in printed.splitlines(keepends=True):
         plain = _COLOR.sub(b"", line)
         if plain.startswith(b"In file included from "):
-            includes += line
+            includes.append(line)
             continue
         head = None if plain.startswith(b" ") else _HEAD.search(plain)
         if head and head[1] == b"warning" and text:
-            yield key, text
-            key = text = b""
-        key += _BIN_DIR.sub(b"", plain) if head or not key else b""
-        text, includes = text + includes + line, b""
+            yield b"".join(key), b"".join(text)
+            key, text = [], []
+        if head or not key:
+            key.append(plain)
+        text += [*includes, line]
+        includes = []
     if text:
-        yield key, text
+        yield b"".join(key), b"".join(text)
 
 
 def merged(logs: Iterable[bytes]) -> bytes:

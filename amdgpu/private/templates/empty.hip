@@ -1,1 +1,0 @@
-// Clang precompiles what it would put before this source.

@@ -1,0 +1,1 @@
+.set TILE, .amdgcn.gfx_generation_stepping

@@ -1,0 +1,30 @@
+"""Compiles the host half of a HIP source, and notes what it needs of each GPU's code."""
+
+from __future__ import annotations
+
+import tempfile
+
+from ..clang import run_keeping_ir, unoptimized_ir
+from ..requests import HostHalf
+from .gcc_mangling import mangle_as_gcc
+from .host_ir import HostIr
+from .registration import add_registration
+
+
+def run(request: HostHalf) -> int:
+    command = [*request.command, *request.listing, "-c", "-o", request.output]
+    with tempfile.TemporaryDirectory() as folder:
+        text, warnings = run_keeping_ir(command, folder)
+    with open(request.log, "wb") as log:
+        log.write(warnings)
+
+    def compile_with(option: str) -> HostIr:
+        return HostIr(unoptimized_ir([*request.command, option]))
+
+    host = HostIr(text)
+    host.names(compile_with).write(request.names)
+    if request.has_gcc_mangling:
+        mangle_as_gcc(request.output, host, compile_with)
+    if request.lld:
+        add_registration(command, request.lld, request.output)
+    return 0
