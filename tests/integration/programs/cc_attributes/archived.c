@@ -1,0 +1,1 @@
+int archived(void) { return 13; }

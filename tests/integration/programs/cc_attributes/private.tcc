@@ -1,0 +1,1 @@
+template <class T> T from_private = 12;

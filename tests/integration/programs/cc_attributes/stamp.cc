@@ -1,0 +1,1 @@
+int stamped() { return 15; }

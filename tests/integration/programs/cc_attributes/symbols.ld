@@ -1,0 +1,1 @@
+from_script = from_assembly;
