@@ -7,52 +7,9 @@ import time
 
 import pytest
 
-from tests.integration import amd_layouts
+from tests.integration import amd_layouts, cc_toolchains
 from tests.integration.matrix_test import on_bazel
 from tests.integration.workspace import families, installed
-
-TRIPLE = "x86_64-conda-linux-gnu"
-# A host toolchain whose headers are inputs. The worker's own g++ links.
-CC = """#!/bin/sh
-case " $* " in *" -c "*) exec cc/bin/clang-22 "$@" ;; esac
-exec /usr/bin/g++ "$@" --sysroot=/
-"""
-CC_BUILD = """
-load("@bazel_tools//tools/cpp:unix_cc_toolchain_config.bzl", "cc_toolchain_config")
-
-filegroup(name = "files", srcs = glob(["**"]))
-cc_toolchain_config(
-    name = "config",
-    abi_libc_version = "",
-    abi_version = "",
-    builtin_sysroot = "cc/sysroot",
-    compile_flags = ["--no-default-config", "-resource-dir", "cc/lib/clang/22"],
-    compiler = "clang",
-    cpu = "k8",
-    cxx_flags = ["-stdlib++-isystem", "cc/c++", "-stdlib++-isystem", "cc/c++/%s"],
-    host_system_name = "",
-    target_libc = "",
-    target_system_name = "x86_64-unknown-linux-gnu",
-    tool_paths = {name: "/usr/bin/" + name for name in "ar cpp gcov ld nm objdump strip".split(" ")}
-        | {"gcc": "cc.sh"},
-    toolchain_identifier = "",
-)
-cc_toolchain(
-    name = "tools",
-    toolchain_config = ":config",
-    all_files = ":files",
-    compiler_files = ":files",
-    dwp_files = ":files",
-    linker_files = ":files",
-    objcopy_files = ":files",
-    strip_files = ":files",
-)
-toolchain(
-    name = "cc",
-    toolchain = ":tools",
-    toolchain_type = "@bazel_tools//tools/cpp:toolchain_type",
-)
-"""
 
 
 @pytest.fixture(scope="module")
@@ -88,28 +45,21 @@ def farm(tmp_path_factory, llvm, executor):
         ws.flags += [executor]
         ws.module(f"amdgpu.archive({pin})")
         amd_layouts.write_programs(ws)
-        add_host_toolchain(ws, folder / "rocm/lib/llvm", llvm)
+        cc_toolchains.add_hermetic(ws, llvm)
         shutil.rmtree(folder / "rocm")
         yield ws
         ws.flags.remove(executor)
     shutil.rmtree(folder)
 
 
-def add_host_toolchain(ws, tools, llvm):
-    ws.write("cc/BUILD.bazel", CC_BUILD % TRIPLE)
-    ws.write("cc/cc.sh", CC)
-    (ws.path / "cc/cc.sh").chmod(0o755)
-    for name in ("bin", "lib"):
-        (tools / name).rename(ws.path / "cc" / name)
-    (ws.path / "cc/c++").symlink_to(next(llvm.glob(f"lib/gcc/{TRIPLE}/*/include/c++")))
-    (ws.path / "cc/sysroot/usr").mkdir(parents=True)
-    (ws.path / "cc/sysroot/usr/include").symlink_to(llvm / TRIPLE / "sysroot/usr/include")
-
-
 def test_everything_runs_remotely_with_a_hermetic_host_toolchain(farm):
-    flags = (families("gfx1100"), "--spawn_strategy=remote", "--extra_toolchains=//cc")
-    out = farm.bazel("test", "//:bundle", "//host:all", "//app:all", *flags)
-    assert "6 tests pass" in out
+    flags = (
+        families("gfx1100"),
+        "--spawn_strategy=remote",
+        "--extra_toolchains=//cc:rules_ml_toolchain",
+    )
+    out = farm.bazel("test", "//:bundle", "//host:all", "//app:all", "//uses:all", *flags)
+    assert "7 tests pass" in out
 
 
 def test_an_action_that_reads_this_machines_headers_runs_here(farm):
