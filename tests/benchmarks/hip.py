@@ -13,9 +13,11 @@ from tests.benchmarks.timing import report, timed
 from tests.integration.workspace import families
 
 LOAD = 'load("@amdgpu_targets//amdgpu:hip.bzl", "hip_library")'
-EXACT = 'policy = "exact"'
-GPUS = ["gfx90a", "gfx942", "gfx1030", "gfx1031", "gfx1032", "gfx1100", "gfx1101", "gfx1102"]
-GPUS += ["gfx1150", "gfx1151", "gfx1200", "gfx1201"]
+# What the ROCm images of llama.cpp build for. It has one pair of twins.
+REAL = ["gfx908", "gfx90a", "gfx942", "gfx1030", "gfx1100", "gfx1101", "gfx1102", "gfx1150"]
+REAL += ["gfx1151", "gfx1200", "gfx1201"]
+TWELVE = [*REAL[1:], "gfx1031", "gfx1032"]
+FAST_MATH = ["-ffast-math"]
 
 SMALL = """#include <hip/hip_runtime.h>
 static __global__ void scale(float* x, float a) { x[blockIdx.x * blockDim.x + threadIdx.x] *= a; }
@@ -44,48 +46,61 @@ template <int... N> static void all(float* x, std::integer_sequence<int, N...>) 
 }
 void launch_NAME(float* x) { all(x, std::make_integer_sequence<int, 16>()); }
 """
-
-
-def plain_clang(sources):
-    """Compiles the sources as `make -j` would, and returns the time that it took."""
-    rocm = Path(os.environ["AMDGPU_LLVM_PATH"])
-    command = [rocm / "bin/clang-22", "--no-default-config", "--sysroot=/", "-O3", "-fPIC", "-c"]
-    command += [f"--rocm-path={rocm}", f"--rocm-device-lib-path={rocm}/lib/amdgcn/bitcode"]
-    command += ["--hip-version=6.4.0", *(f"--offload-arch={gpu}" for gpu in GPUS)]
-    # HIP 6.4 reads this macro, which clang 22 dropped. Its value changes nothing here.
-    command += ["-D__AMDGCN_WAVEFRONT_SIZE=32"]
-
-    def compile_one(source):
-        subprocess.run([*command, "-xhip", source, "-o", f"{source}.o"], check=True)
-
-    with timed() as spent, ThreadPoolExecutor(os.cpu_count()) as pool:
-        list(pool.map(compile_one, sources))
-    return spent
+ROCPRIM = """#include <hip/hip_runtime.h>
+#include <rocprim/device/device_reduce.hpp>
+#include <rocprim/device/device_scan.hpp>
+hipError_t NAME(void* scratch, size_t size, float* in, float* out) {
+  (void)rocprim::reduce(scratch, size, in, out, 4096);
+  return rocprim::inclusive_scan(scratch, size, in, out, 4096);
+}
+"""
 
 
 class Library:
     """Some sources that include one header of their own, which has only host code."""
 
-    def __init__(self, ws, name, text, count, attributes=""):
-        self.ws, self.name = ws, name
+    def __init__(self, ws, name, text, count, gpus, copts=()):
+        self.ws, self.name, self.gpus, self.copts = ws, name, gpus, list(copts)
         self.sources = [ws.path / f"{name}/{name}{index}.hip" for index in range(count)]
         for source in self.sources:
             ws.write(source, text.replace("NAME", source.stem) + '\n#include "host.h"\n')
         ws.write(f"{name}/host.h", "#pragma once\n")
-        ws.write(f"{name}/common.h", "#include <hip/hip_runtime.h>\n")
-        library = f'hip_library(name = "{name}", srcs = glob(["*.hip", "host.h"]), {attributes})'
-        ws.write(f"{name}/BUILD.bazel", f"{LOAD}\n{library}")
-        self.arguments = (f"//{name}", families(",".join(GPUS)))
+        deps = ["@amdgpu_targets//amdgpu/hip:rocprim"] * ("rocprim" in text)
+        attributes = f'srcs = glob(["*.hip", "host.h"]), copts = {self.copts}, deps = {deps}'
+        ws.write(f"{name}/BUILD.bazel", f'{LOAD}\nhip_library(name = "{name}", {attributes})')
+        self.arguments = (f"//{name}", families(",".join(gpus)))
         ws.build_tool()
         ws.bazel("build", "--nobuild", *self.arguments)
+
+    def plain_clang(self, sources):
+        """Compiles the sources as `make -j` would, and returns the time that it took."""
+        rocm = Path(os.environ["AMDGPU_LLVM_PATH"])
+        command = [rocm / "bin/clang-22", "--no-default-config", "--sysroot=/", "-O3", "-fPIC"]
+        command += [f"--rocm-path={rocm}", f"--rocm-device-lib-path={rocm}/lib/amdgcn/bitcode"]
+        command += ["--hip-version=6.4.0", *(f"--offload-arch={gpu}" for gpu in self.gpus)]
+        # HIP 6.4 reads this macro, which clang 22 dropped.
+        for place in ("host", *self.gpus):
+            wave = 32 if place.startswith("gfx1") else 64
+            command += [f"-Xarch_{place}", f"-D__AMDGCN_WAVEFRONT_SIZE={wave}"]
+
+        def compile_one(source):
+            last = [*self.copts, "-w", "-c", "-xhip", source, "-o", f"{source}.o"]
+            subprocess.run([*command, *last], check=True)
+
+        with timed() as spent, ThreadPoolExecutor(os.cpu_count()) as pool:
+            list(pool.map(compile_one, sources))
+        return spent.wall
 
     def cold(self):
         delete_outputs(self.ws, self.name)
         return build(self.ws, *self.arguments)[0]
 
     def after_adding(self, path, text):
+        """Returns the wall time, and Bazel's critical path."""
         path.write_text(path.read_text() + text)
-        return build(self.ws, *self.arguments)[0]
+        with timed() as spent:
+            out = self.ws.bazel("build", *self.arguments)
+        return spent.wall, float(re.search(r"Critical Path: ([\d.]+)s", out)[1])
 
     def sizes(self):
         folder = self.ws.path / f"bazel-bin/{self.name}/_objs/{self.name}/{self.name}"
@@ -103,37 +118,47 @@ class Library:
         print(f"{self.name}: compressed, {size('hipfb') / plain:.3f}x plain clang's {plain} bytes")
 
 
-def compare(rounds, *libraries, with_edits=False):
-    """The libraries have the same sources. The first one is edited."""
-    first, walls = libraries[0], defaultdict(list)
-    source, header = first.sources[0], first.sources[0].with_name("host.h")
+def _cold(rounds, library):
+    pairs = [(library.cold(), library.plain_clang(library.sources)) for _ in range(rounds)]
+    report(f"{library.name}: cold", pairs)
+    return library
+
+
+def _edits(rounds, library):
+    """Plain clang does the same work after any edit, so it runs once in each round."""
+    source, pairs = library.sources[0], defaultdict(list)
+    library.cold()
     for index in range(rounds):
-        plain = plain_clang(first.sources).wall
-        for library in libraries:
-            walls[f"{library.name}: cold"].append((library.cold(), plain))
-        if with_edits:
-            ours = first.after_adding(header, f"// {index}\n")
-            walls[f"{first.name}: a comment in the header"].append((ours, plain))
-            ours = first.after_adding(source, f"int edit{index}() {{ return 1; }}\n")
-            walls[f"{first.name}: host code in a source"].append((ours, plain_clang([source]).wall))
-    for title, pairs in walls.items():
-        report(title, pairs)
+        plain = library.plain_clang([source])
+        wall, path = library.after_adding(source, f"__global__ void kernel{index}() {{}}\n")
+        pairs["a kernel"].append((wall, plain))
+        pairs["the same, as the critical path"].append((path, plain))
+        wall, _ = library.after_adding(source, f"int edit{index}() {{ return 1; }}\n")
+        pairs["host code"].append((wall, plain))
+    for title, found in pairs.items():
+        report(f"{library.name}: {title}", found)
+
+
+def edits(ws, rounds):
+    _edits(rounds, Library(ws, "heavy_edited", HEAVY, 1, REAL))
+    _edits(rounds, Library(ws, "fast_math_edited", HEAVY, 1, REAL, FAST_MATH))
+    _edits(rounds, Library(ws, "small_edited", SMALL, 1, REAL))
 
 
 def heavy(ws, rounds):
-    library = Library(ws, "heavy", HEAVY, 2)
-    compare(rounds, library, with_edits=True)
-    library.sizes()
+    _cold(rounds, Library(ws, "heavy", HEAVY, 2, REAL)).sizes()
+    _cold(rounds, Library(ws, "heavy_twelve", HEAVY, 2, TWELVE))
 
 
 def small(ws, rounds):
-    library = Library(ws, "small_with_pch", SMALL, 12, 'pch = "common.h"')
-    compare(rounds, library, Library(ws, "small", SMALL, 12), with_edits=True)
-    library.sizes()
+    _cold(rounds, Library(ws, "small", SMALL, 4, REAL)).sizes()
+    _cold(rounds, Library(ws, "small_twelve", SMALL, 4, TWELVE))
+    _cold(rounds, Library(ws, "small_fast_math", SMALL, 4, TWELVE, FAST_MATH))
 
 
 def nothing_shared(ws, rounds):
-    compare(rounds, Library(ws, "by_name", BY_NAME, 2), Library(ws, "exact", BY_NAME, 2, EXACT))
+    _cold(rounds, Library(ws, "by_name", BY_NAME, 2, TWELVE))
+    _cold(rounds, Library(ws, "rocprim", ROCPRIM, 2, REAL))
 
 
 def analysis(ws, _rounds):
@@ -148,3 +173,37 @@ def analysis(ws, _rounds):
     summary = ws.bazel("aquery", "deps(//many/...)", "--output=summary")
     actions = re.search(r"(\d+) total actions", summary)[1]
     print(f"1,000 sources for all: {actions} actions, {spent.wall:.0f} s, {megabytes} MB after GC")
+
+
+DEPS = """load("@rules_cc//cc:defs.bzl", "cc_library")
+[cc_library(name = "d%d" % i, srcs = ["d%d.cc" % i], hdrs = ["d%d.h" % i], includes = ["i%d" % i],
+    deps = ["d%d" % (i // 2)] if i else [], visibility = ["//visibility:public"])
+    for i in range(100)]
+"""
+ABOVE_DEPS = """load("@amdgpu_targets//amdgpu:hip.bzl", "hip_binary", "hip_library")
+load("@rules_cc//cc:defs.bzl", "cc_library")
+DEPS = ["//deps/p%d:d%d" % (package, i) for package in range(50) for i in range(50, 100)]
+cc_library(name = "cc_library", srcs = ["k.cc"], deps = DEPS)
+hip_library(name = "hip_library", srcs = ["k.cc"], deps = DEPS)
+hip_binary(name = "hip_binary", srcs = ["k.cc"], deps = DEPS)
+"""
+
+
+def many_deps(ws, rounds):
+    """The analysis of a target for `all`, on 5,000 `cc_library` deps."""
+    for package in range(50):
+        ws.write(f"deps/p{package}/BUILD.bazel", DEPS)
+    ws.write("deps/BUILD.bazel", ABOVE_DEPS)
+
+    def analyse(rule):
+        ws.bazel("clean")
+        with timed() as spent:
+            ws.bazel("build", "--nobuild", f"//deps:{rule}")
+        return spent.wall, heap(ws)
+
+    rules = ["cc_library", "hip_library", "hip_binary"]
+    analyse("hip_binary")
+    runs = [{rule: analyse(rule) for rule in rules} for _ in range(rounds)]
+    for rule in rules[1:]:
+        report(f"{rule} on 5,000 deps", [(run[rule][0], run["cc_library"][0]) for run in runs])
+        print(f"heap after GC: {runs[-1][rule][1]} MB against {runs[-1]['cc_library'][1]} MB")

@@ -9,10 +9,12 @@ from tests.benchmarks import analysis, build, checks, hip, programs
 from tests.integration.workspace import Workspace
 
 PARTS = {
+    "hip-edits": hip.edits,
     "hip-heavy": hip.heavy,
     "hip-small": hip.small,
     "hip-unshared": hip.nothing_shared,
     "hip-analysis": hip.analysis,
+    "hip-deps": hip.many_deps,
     "blit": build.against_a_serial_script,
     "languages": build.heavier_sources,
     "policy": build.exact_against_generic,
