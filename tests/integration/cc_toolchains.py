@@ -45,11 +45,11 @@ cc_toolchain_config(
     host_system_name = "",
     target_libc = "",
     toolchain_identifier = "",
-    tool_paths = {{n: "/usr/bin/" + n for n in "ar cpp gcov ld nm objdump strip".split(" ")}}
+    tool_paths = {{n: "/usr/bin/" + n for n in TOOLS}}
         | {{"gcc": "cc.sh"}},
-    **{config}
+    {config}
 )
-cc_toolchain(name = "{name}.tools", toolchain_config = "{name}.config", **FILES)
+cc_toolchain(name = "{name}.tools", toolchain_config = "{name}.config", {files})
 toolchain(
     name = "{name}",
     toolchain = "{name}.tools",
@@ -60,8 +60,8 @@ toolchain(
 START = """
 load("@bazel_tools//tools/cpp:unix_cc_toolchain_config.bzl", "cc_toolchain_config")
 
+TOOLS = ["ar", "cpp", "gcov", "ld", "llvm-cov", "nm", "objcopy", "objdump", "strip"]
 filegroup(name = "files", srcs = glob(["**"]))
-FILES = {kind + "_files": ":files" for kind in "all compiler dwp linker objcopy strip".split(" ")}
 platform(name = "arm", constraint_values = ["@platforms//cpu:aarch64", "@platforms//os:linux"])
 """
 # The C++ library's types cross between the two compilers, and a kernel needs clang's HIP wrappers.
@@ -82,6 +82,13 @@ __global__ void square(std::complex<float>** z) { z[0] = new std::complex<float>
 int main() { return word().size() != 4; }
 """,
 }
+
+
+def _toolchain(name, cpu, config):
+    kinds = ("all", "compiler", "dwp", "linker", "objcopy", "strip")
+    files = ", ".join(f'{kind}_files = ":files"' for kind in kinds)
+    attributes = ", ".join(f"{key} = {value!r}" for key, value in config.items())
+    return TOOLCHAIN.format(name=name, cpu=cpu, config=attributes, files=files)
 
 
 def _write_script(ws, name, text):
@@ -105,7 +112,7 @@ def add_hermetic(ws, llvm):
 
     config = {"compiler": "clang", "cpu": "k8", "target_system_name": "x86_64-unknown-linux-gnu"}
     toolchains = [
-        TOOLCHAIN.format(name=name, cpu="x86_64", config=config | {"compile_flags": options})
+        _toolchain(name, "x86_64", config | {"compile_flags": options})
         for name, options in HERMETIC.items()
     ]
     ws.write("cc/BUILD.bazel", START + "".join(toolchains))
@@ -124,7 +131,7 @@ def add_cross(ws):
     config = {"compiler": "gcc", "cpu": "aarch64", "builtin_sysroot": str(folder)}
     config |= {"cxx_builtin_include_directories": folders}
     toolchains = [
-        TOOLCHAIN.format(name=name, cpu="aarch64", config=config | {"target_system_name": name})
+        _toolchain(name, "aarch64", config | {"target_system_name": name})
         for name in ("local", "aarch64")
     ]
     ws.write("cc/BUILD.bazel", START + "".join(toolchains))
