@@ -34,7 +34,7 @@ def verify(context, unit, lld):
         tools = [context.toolchain.clang, context.toolchain.lld, context.toolchain.compiler_files],
         is_local = unit.command.is_local,
         mnemonic = "HipVerify",
-        progress_message = "Comparing %{input} with plain clang's",
+        progress_message = "Verifying %{output}",
         **environment_of(unit.command)
     )
     return output
