@@ -41,9 +41,12 @@ def _front_end_request(request):
     label, commands, source, (output, depfile, log) = request
     return json.encode({"depfile": depfile.path, "group": group_request(commands, source), "label": label, "log": log.path, "output": output.path})
 
+def _twin(target, output):
+    return {"elf_mach": target.processor.elf_mach, "id": target.id, "output": output.path, "subarch": target.processor.subarch or ""}
+
 def _back_end_request(request):
     label, lld, staged, units = request
-    twins = [{"elf_mach": unit.command.target.processor.elf_mach, "id": unit.command.target.id, "output": unit.output.path} for unit in units]
+    twins = [_twin(unit.command.target, unit.output) for unit in units]
     return json.encode({"clang": units[0].command.clang.path, "label": label, "lld": lld.path, "log": units[0].log.path, "staged": staged.path, "twins": twins})
 
 def _back_end(context, twins, source, staged, depfile, stem):

@@ -175,6 +175,8 @@ class Verify(NamedTuple):
 class Twin(NamedTuple):
     id: str
     elf_mach: int
+    subarch: str
+    """From clang 24 on, its triple starts with this."""
     output: str
 
 

@@ -36,14 +36,16 @@ def _generate(request: BackEnd, source: Staged, job: Job) -> tuple[bytes, bytes]
             return file.read(), warnings + more
 
 
-def _as_twin(code: bytes, original: str, twin: Twin) -> bytes:
-    """Twins differ in the processor's number, and in its name in the metadata."""
-    old, new = (name.partition(":")[0].encode() for name in (original, twin.id))
-    copy = bytearray(code)
-    copy[_PROCESSOR_BYTE] = twin.elf_mach
+def _as_twin(code: bytes, original: Twin, twin: Twin) -> bytes:
+    """Twins differ in the processor's number, and in its name and triple in the metadata."""
     (note,) = (s for s in elf.Elf(Region.of(code)).sections if s.type == elf.SHT_NOTE)
-    start = code.index(old, code.rindex(b"amdhsa.target", note.offset, note.offset + note.size))
-    copy[start : start + len(old)] = new
+    old, new = (each.id.partition(":")[0].encode() for each in (original, twin))
+    start = code.rindex(b"amdhsa.target", note.offset, note.offset + note.size)
+    end = code.index(old, start) + len(old)
+    target = code[start:end].replace(old, new)
+    copy = bytearray(code)
+    copy[start:end] = target.replace(original.subarch.encode(), twin.subarch.encode())
+    copy[_PROCESSOR_BYTE] = twin.elf_mach
     return bytes(copy)
 
 
@@ -58,10 +60,11 @@ def _run_job(request: BackEnd, source: Staged, job: Job) -> bytes:
             "For its source line, build with --@amdgpu_targets//:policy=exact\n"
         )
         raise ClangError(error.printed + os.fsencode(note)) from None
-    for twin in request.twins:
-        if twin.id in job.gpus:
-            with open(twin.output, "wb") as file:
-                file.write(code if twin.id == job.gpus[0] else _as_twin(code, job.gpus[0], twin))
+    twins = {twin.id: twin for twin in request.twins}
+    original = twins[job.gpus[0]]
+    for twin in (twins[gpu] for gpu in job.gpus):
+        with open(twin.output, "wb") as file:
+            file.write(code if twin is original else _as_twin(code, original, twin))
     return attributed(warnings, job.gpus)
 
 
