@@ -85,7 +85,8 @@ def test_gpus_share_unless_something_that_the_text_does_not_show_may_differ(ws):
 def test_both_halves_see_the_options_that_decide_what_types_are(ws):
     ws.write("both/BUILD.bazel", LOAD + 'hip_library(name = "both", srcs = ["k.hip"])')
     ws.write("both/k.hip", "#if !defined(__AVX2__) || !defined(OLD)\n#error lost\n#endif\n")
-    out = ws.bazel("build", "//both", families("gfx1100"), "--copt=-mavx2", "--copt=-DOLD=c++14")
+    options = ["-mavx2", "-DOLD=c++14", "-mfpmath=sse", "-fzero-call-used-regs=used-gpr"]
+    out = ws.bazel("build", "//both", families("gfx1100"), *(f"--copt={each}" for each in options))
     assert "libboth.a" in out
 
 

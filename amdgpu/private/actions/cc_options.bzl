@@ -36,20 +36,38 @@ _TAKES_A_VALUE = {name: None for name in [
 ]}
 _SEARCH = ("-D", "-F", "-I", "-iquote", "-isystem")
 
-# They guard or measure the host's code, and call a runtime that no GPU has.
 _NOT_FOR_KERNELS = option_patterns([
+    # They measure the host's code, and call a runtime that no GPU has.
     "--coverage",
     "-coverage",
-    "-fcf-protection*",
     "-fcoverage-mapping",
+    "-fcs-profile-*",
     "-finstrument-functions*",
-    "-flto*",
+    "-fmemory-profile*",
     "-fno-sanitize*",
     "-fprofile-*",
     "-fsanitize*",
-    "-fstack-protector*",
     "-ftest-coverage",
+    "-fxray-*",
     "-pg",
+    # They are for a CPU or its link, and clang's driver would pass them to the GPU or refuse them.
+    "-falign-functions*",
+    "-fcf-protection*",
+    "-flto*",
+    "-fopenmp-simd",
+    "-fpatchable-function-entry*",
+    "-fsplit-stack",
+    "-fstack-protector*",
+    "-ftls-model*",
+    "-fwhole-program-vtables",
+    "-fzero-call-used-regs*",
+    "-mbranch-protection*",
+    "-mcmodel*",
+    "-mfpmath*",
+    "-mno-outline-atomics",
+    "-moutline-atomics",
+    "-mprefer-vector-width*",
+    "-mstackrealign",
 ])
 
 # For kernels, the compilation mode decides these in place of the toolchain.
