@@ -6,6 +6,7 @@ import pytest
 
 from amdgpu_targets import TargetError
 from amdgpu_targets._build.compiling.diagnostics import merged
+from amdgpu_targets._build.compiling.known_options import against_twins, against_two_stages
 from amdgpu_targets._build.compiling.relocatable import with_static_names
 from amdgpu_targets._build.linking import stub
 from amdgpu_targets._build.requests import HostObject, Listing, Stub, decode
@@ -68,3 +69,9 @@ def test_many_static_variables_get_their_suffixes_and_no_string_does():
         return b"\n".join(lines)
 
     assert with_static_names(module(b"@v%d", True)) == module(b'@"v%d.static.ab"', False)
+
+
+def test_the_debug_option_of_amds_clang_leaves_twins_one_stage_to_share():
+    """Only AMD's clang has it, and that cannot be run here."""
+    unknown = against_two_stages(["clang", "-cc1", "-gheterogeneous-dwarf=diexpression"], [])
+    assert (unknown, against_twins(unknown)) == (["-gheterogeneous-dwarf=diexpression"], [])

@@ -32,13 +32,13 @@ def case(name, expected, srcs = ["everything.hip"], families = "gfx1030,gfx1031"
     Args:
       name: Its name.
       expected: What work is shared, as a key of `SHARED` in oracle_test.py.
-      srcs: Files of corpus/.
+      srcs: Files of corpus/, or targets.
       families: Its GPUs.
       **kwargs: For `hip_library`.
 
     Returns:
       The name.
     """
-    hip_library(name = name + ".library", srcs = ["corpus/" + src for src in srcs], families = [families], tags = ["manual"], **kwargs)
+    hip_library(name = name + ".library", srcs = [src if src.startswith(":") else "corpus/" + src for src in srcs], families = [families], tags = ["manual"], **kwargs)
     _verified(name = name, expected = expected, library = name + ".library", tags = ["manual"])
     return name

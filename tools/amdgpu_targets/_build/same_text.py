@@ -80,7 +80,8 @@ def preprocess(command: Sequence[str], forbidden: Sequence[str] = ()) -> Text | 
     start = 2 if command[1] == "-cc1" else 1
     with tempfile.NamedTemporaryFile("w") as first:
         print("#pragma GCC poison", *forbidden, file=first, flush=True)
-        action = ["-E", "-dD", "-Wfatal-errors", "-o", "-"]
+        # Poisoning a macro is itself a warning.
+        action = ["-E", "-dD", "-Wfatal-errors", "-o", "-", *["-w"] * bool(forbidden)]
         done = run_clang([*command[:start], "-imacros", first.name, *command[start:], *action])
     output = done.stdout.replace(os.fsencode(first.name), b"")
     _, found, rest = output.partition(_END_OF_BUILT_INS)
@@ -90,8 +91,7 @@ def preprocess(command: Sequence[str], forbidden: Sequence[str] = ()) -> Text | 
     code, macros = _BUILT_IN_MARKER.sub(b"", rest), _macros_of_pragmas(output)
     if macros is None:
         return Text(code, None)
-    messages = done.stderr.split(os.fsencode(first.name))[-1]
-    warnings = re.findall(rb".*: warning: (?!poisoning).*", messages)
+    warnings = re.findall(rb".*: warning: .*", done.stderr)
     return Text(code, hashlib.sha256(b"\n".join([code, *macros, *warnings])).digest())
 
 
