@@ -246,11 +246,13 @@ def test_a_dep_has_two_configurations_and_a_generator_runs_in_one(server):
         "deps_once/BUILD.bazel",
         (PROGRAMS / "deps_once/BUILD.bazel").read_text().replace("touch", ": >"),
     )
-    assert [s["mnemonic"] for s in ws.spawns("//deps_once:outer", GPU)].count("Genrule") == 1
+    ws.write("deps_once/k.c", "__attribute__((amdgpu_kernel)) void edited(void) {}")
+    ran = [spawn["mnemonic"] for spawn in ws.spawns("//deps_once:outer", GPU)]
+    assert (ran.count("Genrule"), ran.count("AmdgpuCheck")) == (1, 1)
 
 
 def test_a_select_on_the_gpu_in_a_dep_is_an_error_that_names_the_dep(server):
-    names = {"direct": "direct", "exporting": "exporting.exports", "grouped": "either"}
+    names = {"direct": "direct", "exporting": "exporting.hip_exports", "grouped": "either"}
     names |= {"tuned": "tuned", "named": "named"}
     ws = with_programs(server)
     for name, named in names.items():

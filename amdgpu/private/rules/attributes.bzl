@@ -34,7 +34,8 @@ def _expanded(ctx, attribute):
 
 def read_options(ctx, attribute):
     """Returns a list of options with locations and Make variables expanded, split as a shell would."""
-    return [word for text in _expanded(ctx, attribute) for word in ctx.tokenize(text)]
+    texts = _expanded(ctx, attribute)
+    return texts if "no_copts_tokenization" in ctx.features else [word for text in texts for word in ctx.tokenize(text)]
 
 def read_defines(ctx, attribute):
     """Reads a list of macros.

@@ -88,7 +88,7 @@ def _has_select(attrs):
     return any([type(value) == "select" for value in attrs.values()])
 
 def declare_attributes(name, attrs, hidden, *, needs_graph, counts_sources):
-    """Declares `<name>.attributes`, and if it may be needed, `<name>.exports`.
+    """Declares `<name>.attributes`, and if it may be needed, `<name>.hip_exports`.
 
     Args:
       name: The HIP target.
@@ -103,10 +103,10 @@ def declare_attributes(name, attrs, hidden, *, needs_graph, counts_sources):
     own = _given(attrs, _LABELS + _TEXTS.keys())
     guarded = {"guarded_" + key: value for key, value in _given(attrs, _LABELS).items()}
     rule = _hip_attributes_with_graph if needs_graph else _hip_attributes
-    common = _given(attrs, ["data", "toolchains"]) | hidden | {"visibility": [Label(":__pkg__")]}
+    common = _given(attrs, ["data", "features", "toolchains"]) | hidden | {"visibility": [Label(":__pkg__")]}
     rule(name = name + ".attributes", counts_sources = counts_sources, **(own | guarded | common))
 
     exported = _given(attrs, _EXPORTED_LABELS + _EXPORTED_TEXTS.keys())
     if _has_select(exported):
-        _hip_exports(name = name + ".exports", **(exported | hidden))
-    return struct(has_select = _has_select(own), exports = name + ".exports" if _has_select(exported) else None)
+        _hip_exports(name = name + ".hip_exports", **(exported | hidden))
+    return struct(has_select = _has_select(own), exports = name + ".hip_exports" if _has_select(exported) else None)

@@ -1,4 +1,4 @@
-"""`<name>.cc`: a real `cc_library` with a HIP target's attributes, and the aspect that reads what it would do.
+"""`<name>.host`: a real `cc_library` with a HIP target's attributes, and the aspect that reads what it would do.
 
 It gives the headers, compiles the C and assembly, and takes the prebuilt libraries. Its actions for the HIP sources
 never run, and only show the command that C++ would get. It refuses a `.hip` file, so an empty one stands in for that.

@@ -14,6 +14,7 @@ load(":selection.bzl", "has_gpus")
 visibility("//...")
 
 _RUNTIME = Label("//amdgpu/hip:runtime")
+_CC_VARIABLES = Label("@rules_cc//cc:current_cc_toolchain")
 _ON_HOST, _GUARDING = Label("//amdgpu/private:on_host"), Label("//amdgpu/private:guarding")
 _SIDE = select({_ON_HOST: "host", _GUARDING: "guard", "//conditions:default": "device"})
 _NEEDS_A_GPU = Label("//amdgpu/private:needs_a_selected_gpu_with_the_required_features")
@@ -51,7 +52,7 @@ _REFUSED = {
 
 def _take(attrs, names):
     taken = {name: attrs.pop(name) for name in names if name in attrs}
-    return {name: value for name, value in taken.items() if value != None}
+    return {name: list(value) if type(value) == "tuple" else value for name, value in taken.items() if value != None}
 
 def _fail_on_refused(name, attrs):
     for attribute, value in _take(attrs, _REFUSED).items():
@@ -72,22 +73,23 @@ def _joined(first, second):
         return first + second
     return {native.package_relative_label(label): None for label in first + second}.keys()
 
-def _has_location(attrs, names):
+def _has_expansion(attrs, names):
     return any(["$(" in str(attrs.get(name)) for name in names])
 
 def _cc_attributes(attrs, located):
     """Takes the attributes of the `cc_library` out of a target's. `located` are more labels that its options may name."""
     cc = _take(attrs, _COMPILE_ATTRS + _LINK_ATTRS) | _for_all_actions(attrs)
     cc["deps"] = _joined(cc.get("deps"), [_RUNTIME])
-    if _has_location(cc, ["conlyopts", "copts", "cxxopts", "defines", "linkopts", "local_defines"]):
+    if _has_expansion(cc, ["conlyopts", "copts", "cxxopts", "defines", "linkopts", "local_defines"]):
         cc["data"] = _joined(located, cc.get("srcs"))
+        cc["toolchains"] = _joined(cc.get("toolchains"), [_CC_VARIABLES])
     return cc
 
 def _declare_library(name, public_name, attrs, is_program, located):
     """Declares the targets of a library. `attrs` has every attribute of `hip_library`."""
     hidden = hidden_attributes(attrs) | {"visibility": _PRIVATE}
     cc = _cc_attributes(attrs, located)
-    declare_cc_library(name + ".cc", cc, hidden)
+    declare_cc_library(name + ".host", cc, hidden)
     needs_graph = is_program or bool(attrs.get("rdc"))
     own = declare_attributes(name, cc, hidden, needs_graph = needs_graph, counts_sources = attrs.pop("counts_sources", None))
 
@@ -95,7 +97,7 @@ def _declare_library(name, public_name, attrs, is_program, located):
     hip_library_rule(
         name = name,
         attributes = str(native.package_relative_label(name + ".attributes")),
-        deps = [name + ".cc"],
+        deps = [name + ".host"],
         exports = own.exports and select({_GUARDING: own.exports, "//conditions:default": None}),
         has_select = own.has_select,
         is_program = is_program,
