@@ -27,6 +27,7 @@ _MARKS = {
     "dmesg": r"kfd: (?:amdgpu: )?added device (1002:\w{4})",
     # Drivers other than Mesa name no chip.
     "vulkan": r"ggml_vulkan: \d+ = ([^|\n]{1,100}) \(AMD [\w-]+ driver\)",
+    "vulkaninfo": r"vendorID\s*=\s*0x1002\s+deviceID\s*=\s*(0x[\da-f]{4})\b",
     "mesa": r"\((?:radeonsi,\s+|RADV\s+|(?=\w+,\s+(?:LLVM|DRM|ACO)\b))(\w+)",
     "label": r"(?:\b(?:Device #?\d+|GPU \d+|Device Name|Board Name(?: \(AMD\))?|cuda:\d+|ROCm\d+)"
     r"|models and configuration|Properties\(name|get_device_name\(.{0,20}\n)[ \t:='\"(]*"
