@@ -10,8 +10,10 @@ from subprocess import PIPE
 import pytest
 import zstandard
 
+from amdgpu_targets import TargetError
 from amdgpu_targets._detect.kfd import read_topology
-from amdgpu_targets._run import libzstd
+from amdgpu_targets._run import libzstd, xnack
+from amdgpu_targets._run import on_gpu as on_gpu_program
 from amdgpu_targets._simulator.machine import simulate
 from tests.loading.simulated import DRIVER, facts
 
@@ -96,6 +98,67 @@ def test_with_no_such_gpu_it_fails_with_one_line(machine, env, line):
     status, out, err = finish(ON_GPU, WHICH, env=machine | env)
     assert (status, out, err.count("\n")) == (1, "", 1)
     assert err.startswith(f"on_gpu: {line}")
+
+
+def machine_of(*gpus):
+    return simulate([facts(gpu) for gpu in gpus], DRIVER)
+
+
+def on_gpu(env, *command, **more):
+    return finish(
+        ON_GPU, *command, env=env | {"AMDGPU_KFD_TOPOLOGY": env["AMDGPU_SIMULATOR_TOPOLOGY"]} | more
+    )
+
+
+@pytest.mark.parametrize("override", [{}, {"HSA_OVERRIDE_GFX_VERSION": "11.0.0"}])
+def test_a_discrete_gpu_comes_before_an_integrated_one(override):
+    with machine_of("gfx1103", "gfx1100") as env:
+        assert on_gpu(env, "true", **override)[2] == "on_gpu: GPU 1, gfx1100\n"
+        assert "GPU 0" in on_gpu(env, "true", HIP_VISIBLE_DEVICES="0", **override)[2]
+
+
+def test_under_an_override_both_parts_of_the_advice_work():
+    with machine_of("gfx1100") as env:
+        err = on_gpu(env, WHICH, HSA_OVERRIDE_GFX_VERSION="11.0.2")[2]
+        assert "HSA_OVERRIDE_GFX_VERSION=11.0.2 hides a gfx1100" in err
+        assert err.endswith("families=gfx1102, or unset that variable\n")
+        assert on_gpu(env, WHICH)[0] == 0
+    with machine_of("gfx1102") as env:
+        out = on_gpu(env, WHICH, HSA_OVERRIDE_GFX_VERSION="11.0.0")[1]
+        assert out == "gfx1100 on bus 1: hipSuccess\n"
+
+
+def test_without_a_topology_it_gives_the_hint_of_detect(monkeypatch, tmp_path):
+    monkeypatch.setattr(on_gpu_program, "TOPOLOGY", tmp_path / "absent")
+    with pytest.raises(TargetError, match="as on WSL, use `rocminfo . amdgpu-targets detect -`"):
+        on_gpu_program.run(["true"])
+
+
+@pytest.mark.parametrize(("variable", "works"), [("HIP", True), ("ROCR", False)])
+def test_partitions_that_share_a_uuid_are_taken_as_the_runtime_takes_them(variable, works):
+    with machine_of("gfx1030", "gfx1100", "gfx1100") as env:
+        for node in (2, 3):
+            path = Path(env["AMDGPU_SIMULATOR_TOPOLOGY"], f"nodes/{node}/properties")
+            path.write_text(f"{path.read_text()}unique_id {0xAB << 56}\n")
+        visible = {f"{variable}_VISIBLE_DEVICES": "GPU-ab00000000000000"}
+        for _, out, _ in (finish(WHICH, env=env | visible), on_gpu(env, WHICH, **visible)):
+            assert (out == "gfx1100 on bus 2: hipSuccess\n") == works
+
+
+@pytest.mark.parametrize("mode", "+-")
+@pytest.mark.parametrize("wish", [{}, {"HSA_XNACK": "0"}, {"HSA_XNACK": "1"}])
+def test_the_driver_decides_the_xnack_mode(mode, wish):
+    with machine_of(f"gfx90a:sramecc+:xnack{mode}") as env:
+        del env["HSA_XNACK"]
+        runs = finish(WHICH, env=env | wish)[1].endswith("hipSuccess\n")
+        assert runs == (mode == "+")
+        assert on_gpu(env, WHICH, **wish)[2].startswith("on_gpu: GPU 0") == runs
+
+
+def test_with_no_driver_to_ask_either_xnack_mode_may_come(monkeypatch, tmp_path):
+    monkeypatch.setattr(xnack, "_DRIVER", tmp_path / "absent")
+    assert xnack.xnack_modes({}) == ["-", "+"]
+    assert xnack.xnack_modes({"HSA_XNACK": "1"}) == ["+"]
 
 
 def test_a_real_gpu_is_locked_by_its_render_node(machine, tmp_path):

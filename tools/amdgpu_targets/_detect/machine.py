@@ -16,7 +16,7 @@ from .visibility import HIP, ROCR
 
 MAX_BYTES = 16 << 20
 _LONGEST_PRODUCT = 200
-_NO_TOPOLOGY = (
+NO_TOPOLOGY = (
     f"no GPU: there is no {TOPOLOGY}, so the amdgpu driver is not loaded; "
     "where ROCm works without it, as on WSL, use `rocminfo | amdgpu-targets detect -`"
 )
@@ -54,7 +54,7 @@ def _annotate(gpu: Gpu) -> None:
 def detect(source: str | None) -> Machine:
     """The GPUs of this machine, of a copied topology, or of a tool's output (`-` is stdin)."""
     if source is None and not TOPOLOGY.is_dir():
-        return Machine([], [_NO_TOPOLOGY])
+        return Machine([], [NO_TOPOLOGY])
     if source is None or (source != "-" and os.path.isdir(source)):
         machine = read_topology(Path(source or TOPOLOGY), os.environ, None if source else DEVICES)
     else:

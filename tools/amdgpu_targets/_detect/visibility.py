@@ -10,34 +10,33 @@ ROCR = "ROCR_VISIBLE_DEVICES"
 HIP = ("HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES")
 
 
-def _index(item: str, gpus: list[Gpu]) -> int | None:
-    """The GPU of a number, or of the start of a UUID."""
+def _indexes(item: str, gpus: list[Gpu]) -> list[int]:
+    """The GPUs of a number, or of the start of a UUID. A card's partitions may share theirs."""
     if re.fullmatch(r"[0-9]{1,9}", item):
-        return int(item) if int(item) < len(gpus) else None
+        return [int(item)] if int(item) < len(gpus) else []
     if not re.fullmatch(r"GPU-\w+", item):
-        return None
-    fits = [index for index, gpu in enumerate(gpus) if (gpu.uuid or "").startswith(item)]
-    return fits[0] if len(fits) == 1 else None
+        return []
+    return [index for index, gpu in enumerate(gpus) if (gpu.uuid or "").startswith(item)]
 
 
 def _chosen_by_rocr(value: str, gpus: list[Gpu]) -> list[int]:
-    """The list ends at the first item that is no GPU, or is one for the second time."""
+    """The list ends at the first item that is not one GPU, or is one for the second time."""
     chosen: list[int] = []
     for item in value.lower().split(","):
-        index = _index(item.strip().replace("gpu-", "GPU-"), gpus)
-        if index is None or index in chosen:
+        fits = _indexes(item.strip().replace("gpu-", "GPU-"), gpus)
+        if len(fits) != 1 or fits[0] in chosen:
             break
-        chosen.append(index)
+        chosen += fits
     return chosen
 
 
 def _chosen_by_hip(value: str, gpus: list[Gpu]) -> list[int]:
-    """HIP takes no spaces and no other letter case, but passes over a repeat."""
+    """HIP takes no spaces and no other letter case, but the first GPU that fits, and a repeat."""
     chosen = []
     for item in value.split(","):
-        if (index := _index(item, gpus)) is None:
+        if not (fits := _indexes(item, gpus)):
             break
-        chosen.append(index)
+        chosen.append(fits[0])
     return list(dict.fromkeys(chosen))
 
 

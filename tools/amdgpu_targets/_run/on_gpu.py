@@ -14,6 +14,7 @@ from pathlib import Path
 
 from .._detect.gpu import Gpu, Machine
 from .._detect.kfd import DEVICES, TOPOLOGY, read_topology
+from .._detect.machine import NO_TOPOLOGY
 from .._detect.native import TOPOLOGY_VARIABLE
 from .._detect.visibility import HIP, ROCR, hide_gpus
 from .._errors import TargetError
@@ -27,9 +28,14 @@ from .._shipped.scan import Scan
 from .._simulator.loader import is_elf, needs_of
 from .._table.table import table
 from .child import own_environment, run_child
+from .xnack import xnack_modes
 
 _POLL_SECONDS = 0.05
 _VISIBILITY = (ROCR, *HIP)
+
+
+def _read(folder: Path, env: Mapping[str, str]) -> Machine:
+    return read_topology(folder, env, DEVICES if folder == TOPOLOGY else None)
 
 
 def _device_code(program: Path, env: Mapping[str, str]) -> Iterator[frozenset[str]]:
@@ -43,12 +49,27 @@ def _device_code(program: Path, env: Mapping[str, str]) -> Iterator[frozenset[st
         yield from (frozenset(entry.serves for entry in g.entries) for g in groups if g.entries)
 
 
-def _full_id(gpu: Gpu, env: Mapping[str, str]) -> str:
-    """With the settings that the runtime will give it."""
+def _full_ids(gpu: Gpu, env: Mapping[str, str]) -> list[str]:
+    """With the settings that the runtime will give it. Two, if its xnack mode is not known."""
     known = table().processors.get(gpu.target_id)
-    is_on = {"sramecc": gpu.has_sramecc, "xnack": env.get("HSA_XNACK") == "1"}
     settings = known.settings if known else ()
-    return join_id(gpu.target_id, {name: "+" if is_on[name] else "-" for name in settings})
+    fixed = {"sramecc": "+" if gpu.has_sramecc else "-"} if "sramecc" in settings else {}
+    if "xnack" not in settings:
+        return [join_id(gpu.target_id, fixed)]
+    return [join_id(gpu.target_id, fixed | {"xnack": mode}) for mode in xnack_modes(env)]
+
+
+def _lacks(full_id: str, code: set[frozenset[str]]) -> list[frozenset[str]]:
+    return [ids for ids in code if SPIRV not in ids and not best_match(full_id, ids)]
+
+
+def _advice(gpus: Sequence[Gpu]) -> str:
+    """`native` is the GPUs themselves, so it does not help where the runtime takes them for others."""
+    flag = "--@amdgpu_targets//:families"
+    if not (overrides := dict.fromkeys(note for gpu in gpus for note in gpu.notes)):
+        return f"build it with {flag}=native"
+    seen = ",".join(dict.fromkeys(gpu.target_id for gpu in gpus))
+    return f"{', '.join(overrides)}, so build it with {flag}={seen}, or unset that variable"
 
 
 def _suitable(
@@ -59,18 +80,22 @@ def _suitable(
     if not visible.gpus:
         raise TargetError("; ".join(visible.messages))
     code = set(_device_code(program, env))
-    lacking = [
-        [ids for ids in code if SPIRV not in ids and not best_match(_full_id(gpu, env), ids)]
-        for gpu in visible.gpus
-    ]
-    if all(lacking):
-        names = ", ".join(dict.fromkeys(_full_id(gpu, env) for gpu in visible.gpus))
-        built = ", ".join(min(map(sorted, lacking[0])))
-        raise TargetError(
-            f"no GPU here ({names}) runs {program.name}, which has code for {built}; "
-            "build it with --@amdgpu_targets//:families=native"
-        )
-    return [gpu for gpu, lacks in zip(visible.gpus, lacking, strict=True) if not lacks]
+    modes = [(gpu, full_id) for gpu in visible.gpus for full_id in _full_ids(gpu, env)]
+    if served := [gpu for gpu, full_id in modes if not _lacks(full_id, code)]:
+        return [gpu for gpu in visible.gpus if gpu in served]
+    names = list(dict.fromkeys(full_id for _, full_id in modes))
+    built = ", ".join(min(map(sorted, _lacks(names[0], code))))
+    raise TargetError(
+        f"no GPU here ({', '.join(names)}) runs {program.name}, which has code for {built}; "
+        + _advice(visible.gpus)
+    )
+
+
+def _discrete_first(gpus: Sequence[Gpu], folder: Path) -> list[Gpu]:
+    """Reads the topology again, because an override gives all GPUs one name."""
+    integrated = {p.name for p in table().current if p.kind == "igpu"}
+    later = {gpu.file for gpu in _read(folder, {}).gpus if gpu.target_id in integrated}
+    return sorted(gpus, key=lambda gpu: gpu.file in later)
 
 
 def _lock_one(files: Sequence[Path]) -> int:
@@ -96,13 +121,13 @@ def run(command: list[str]) -> int:
         raise TargetError("no program is named; use --run_under=@amdgpu_targets//amdgpu/run:on_gpu")
     if not (program := shutil.which(command[0])):
         raise TargetError(f"{command[0]} is no program that can be run")
-    other = env.get(TOPOLOGY_VARIABLE)
-    if not other and not TOPOLOGY.is_dir():
-        raise TargetError(f"no GPU: there is no {TOPOLOGY}, so the amdgpu driver is not loaded")
+    folder = Path(env.get(TOPOLOGY_VARIABLE) or TOPOLOGY)
+    if folder == TOPOLOGY and not folder.is_dir():
+        raise TargetError(f"{NO_TOPOLOGY}, build for those GPUs, and leave out on_gpu")
 
     rest = {name: value for name, value in env.items() if name not in _VISIBILITY}
-    machine = read_topology(Path(other or TOPOLOGY), rest, None if other else DEVICES)
-    gpus = _suitable(machine.gpus, machine.messages, Path(program), env)
+    machine = _read(folder, rest)
+    gpus = _discrete_first(_suitable(machine.gpus, machine.messages, Path(program), env), folder)
     gpu = gpus[_lock_one([gpu.file for gpu in gpus if gpu.file])]
     number = machine.gpus.index(gpu)
     print(f"on_gpu: GPU {number}, {gpu.target_id}", file=sys.stderr, flush=True)
