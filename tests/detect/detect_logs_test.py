@@ -78,7 +78,7 @@ PRODUCTS = {
     "ggml_vulkan: 0 = AMD Radeon RX 7800 XT (AMD proprietary driver) | uma: 0": "gfx1101",
     "GPU0:\n\tvendorID   = 0x1002\n\tdeviceID   = 0x15bf\n\tdeviceName = AMD Radeon Graphics\n"
     "GPU1:\n\tvendorID   = 0x10de\n\tdeviceID   = 0x744c": "gfx1103",
-    "vendorID = 0x1002\ndeviceID = 0x73ff\ndeviceName = AMD Radeon RX 6600 (RADV NAVI23)": "gfx1032",
+    "vendorID = 0x1002\ndeviceID = 0x73ff\ndeviceName = Radeon RX 6600 (RADV NAVI23)": "gfx1032",
     "[    4.1] kfd kfd: amdgpu: added device 1002:744c": "gfx1100",
     "  Device 0: AMD Radeon RX 6700 XT, compute capability 10.3, VMM: no": "gfx1031",
     "GPU models and configuration: AMD Instinct MI250XNoGCNArchNameOnOldPyTorch": "gfx90a",

@@ -130,7 +130,7 @@ def test_under_an_override_both_parts_of_the_advice_work():
 
 def test_without_a_topology_it_gives_the_hint_of_detect(monkeypatch, tmp_path):
     monkeypatch.setattr(on_gpu_program, "TOPOLOGY", tmp_path / "absent")
-    with pytest.raises(TargetError, match="as on WSL, use `rocminfo . amdgpu-targets detect -`"):
+    with pytest.raises(TargetError, match=r"as on WSL, use `rocminfo \| amdgpu-targets detect -`"):
         on_gpu_program.run(["true"])
 
 

@@ -64,7 +64,7 @@ def _lacks(full_id: str, code: set[frozenset[str]]) -> list[frozenset[str]]:
 
 
 def _advice(gpus: Sequence[Gpu]) -> str:
-    """`native` is the GPUs themselves, so it does not help where the runtime takes them for others."""
+    """`native` is the GPUs themselves, so it is no help if the runtime takes them for others."""
     flag = "--@amdgpu_targets//:families"
     if not (overrides := dict.fromkeys(note for gpu in gpus for note in gpu.notes)):
         return f"build it with {flag}=native"
