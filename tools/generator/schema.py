@@ -90,6 +90,11 @@ _ROCM_RELEASE = _section(
     runtime_version=_VERSION,
     spirv=_BOOL,
 )
+_KERNEL_FILES = _section(
+    {"title": _TITLE, "paths": _list(_LINE)},
+    pinned_for=_NAMES,
+    **dict.fromkeys(("tensile", "on_demand", "compiles"), _BOOL),
+)
 _KPACK = _section(dict.fromkeys(("no_loader", "first_file_only", "every_file"), _VERSION))
 
 _RENAMINGS = _each(_NAME, _NAME)
@@ -123,10 +128,12 @@ SCHEMAS = {
     "products.toml": _each(_NAME, _PRODUCTS),
     "rocm.toml": _section(
         {
-            "hip_library": _each(_VERSION, _INT),
+            "kernel_files": _each(_NAME, _KERNEL_FILES),
             "kpack": _KPACK,
+            "libraries": _each(_NAME, _each(_VERSION, _INT)),
             "missed_by_hip": _each(_NAME, _list(_VERSION)),
             "need_whole_labels": _list(_VERSION),
+            "numbers_known_to": _VERSION,
             "releases": _each(_VERSION, _ROCM_RELEASE),
         }
     ),

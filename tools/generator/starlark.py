@@ -7,7 +7,7 @@ from amdgpu_targets import families, processors
 from amdgpu_targets._names import hints as _hints
 from amdgpu_targets._names.spelling import NOISE
 from amdgpu_targets._table.data_files import read_data
-from amdgpu_targets._table.rocm import missed_by_hip, releases
+from amdgpu_targets._table.rocm import kernel_files, missed_by_hip, releases
 from amdgpu_targets._table.sharing import front_end_groups
 from amdgpu_targets._table.table import table
 
@@ -61,7 +61,11 @@ def rocm_releases() -> str:
     return _file(
         "What each ROCm release loads, oldest first. rocm.toml gives the sources.",
         "//...",
-        {"MISSED_BY_HIP": missed_by_hip(), "RELEASES": facts},
+        {
+            "KERNEL_FILES": {name: files._asdict() for name, files in kernel_files().items()},
+            "MISSED_BY_HIP": missed_by_hip(),
+            "RELEASES": facts,
+        },
     )
 
 

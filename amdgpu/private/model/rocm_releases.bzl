@@ -4,6 +4,49 @@
 
 visibility("//...")
 
+KERNEL_FILES = {
+    "rocblas": {
+        "title": "rocBLAS",
+        "paths": ["rocblas/"],
+        "tensile": True,
+        "on_demand": False,
+        "compiles": False,
+        "pinned_for": [],
+    },
+    "hipblaslt": {
+        "title": "hipBLASLt",
+        "paths": ["hipblaslt/"],
+        "tensile": True,
+        "on_demand": True,
+        "compiles": False,
+        "pinned_for": ["gfx908", "gfx90a", "gfx942", "gfx950", "gfx110X-all", "gfx115X-all", "gfx120X-all"],
+    },
+    "hipsparselt": {
+        "title": "hipSPARSELt",
+        "paths": ["hipsparselt/"],
+        "tensile": True,
+        "on_demand": True,
+        "compiles": False,
+        "pinned_for": ["gfx942", "gfx950"],
+    },
+    "MIOpen": {
+        "title": "MIOpen",
+        "paths": ["../share/miopen/db/", "libMIOpenCK"],
+        "tensile": False,
+        "on_demand": False,
+        "compiles": True,
+        "pinned_for": [],
+    },
+    "rocfft": {
+        "title": "rocFFT",
+        "paths": ["rocfft/"],
+        "tensile": False,
+        "on_demand": False,
+        "compiles": False,
+        "pinned_for": [],
+    },
+}
+
 MISSED_BY_HIP = ["gfx906", "gfx1152", "gfx1153", "gfx1154"]
 
 RELEASES = {

@@ -176,6 +176,7 @@ def test_spirv(on):
     done = on("check", data, "--gpus", "gfx1030,gfx1201")
     assert (done.status, done.lines[0]) == (0, "gfx1030  yes  gfx1030")
     assert "yes  amdgcnspirv (SPIR-V, compiled at load time by a HIP that has" in done.lines[1]
+    assert done.lines[1].endswith("; Debian's HIP cannot load it)")
     assert on("check", data, "--gpus", "gfx1201", "--rocm", "6.3").status == 1
     assert (
         on("check", bundle({"amdgcnspirv": SPIRV}), "--machine", ROCMINFO / "rocm61.txt").status

@@ -9,15 +9,17 @@ examples:
   amdgpu-targets check bazel-bin/examples/blit/*.hsaco --gpus gfx1151,gfx90a:xnack-
 """
 
+import os
 from argparse import ArgumentParser, Namespace
-from typing import Any
+from typing import NamedTuple
 
 from .._detect.machine import detect
-from .._shipped.coverage import Verdict, check, fixing_flags, gpus_to_check
+from .._shipped.coverage import Verdict, check, fixing_flags, gpus_to_check, with_run_paths
 from .._shipped.files import read_files
-from .._shipped.hip_library import Need
 from .._shipped.libraries import libraries
+from .._shipped.needs import HIP, Need
 from .._shipped.scan import Scan
+from .._shipped.tensile import tensile_libraries
 from .._table.rocm import rocm_release
 from .answer import Answer, columns
 from .progress import progress
@@ -52,21 +54,32 @@ def _data(verdict: Verdict) -> dict[str, object]:
     }
 
 
-def _hip_libraries(scan: Scan) -> list[dict[str, Any]]:
-    files: dict[str, list[str]] = {}
+class _Needed(NamedTuple):
+    """One of ROCm's libraries."""
+
+    need: Need
+    is_shipped: bool
+    files: list[str]
+
+    @property
+    def line(self) -> str:
+        source = "among these files" if self.is_shipped else self.need.releases
+        return f"needs: {self.need.name}" + (f" ({source})" if source else "")
+
+    @property
+    def data(self) -> dict[str, object]:
+        return {"name": self.need.name, "is_shipped": self.is_shipped, "files": self.files}
+
+
+def _needed(scan: Scan) -> dict[str, _Needed]:
+    """By name, with HIP's own first."""
+    shipped = {os.path.basename(path).lower() for path in scan.rocm_files}
+    found: dict[str, _Needed] = {}
     for path, needs in scan.needs.items():
         for need in needs:
-            files.setdefault(need.library, []).append(path)
-    return [
-        {"name": name, "is_shipped": name.lower() in scan.own_hip_libraries, "files": paths}
-        for name, paths in files.items()
-    ]
-
-
-def _needs_line(library: dict[str, Any]) -> str:
-    name = library["name"]
-    source = "among these files" if library["is_shipped"] else Need(name).releases
-    return f"needs: {name} ({source})" if source else f"needs: {name}"
+            new = _Needed(need, need.name.lower() in shipped, [])
+            found.setdefault(need.name, new).files.append(path)
+    return dict(sorted(found.items(), key=lambda item: item[1].need.soname.library != HIP))
 
 
 def run(args: Namespace) -> Answer:
@@ -85,14 +98,17 @@ def run(args: Namespace) -> Answer:
     found = libraries(named)
     messages += scan.notes
     messages += [f"{item.path} holds no AMD GPU code" for item in named if not found]
+    needed = _needed(scan)
     from_machine = {
-        path: [need for need in needs if need.library.lower() not in scan.own_hip_libraries]
+        path: [need for need in needs if not needed[need.name].is_shipped]
         for path, needs in scan.needs.items()
     }
-    verdicts = check(found, gpus, rocm, any(item.is_container for item in named), from_machine)
+    names_files = any(item.is_container for item in named)
+    verdicts = check(found, gpus, rocm, names_files, from_machine, list(tensile_libraries(scan)))
+    verdicts = [with_run_paths(verdict, list(scan.run_paths)) for verdict in verdicts]
     flags = fixing_flags(found, verdicts)
-    hip_libraries = _hip_libraries(scan)
+    hip_libraries = [library.data for library in needed.values()]
     data = {"gpus": list(map(_data, verdicts)), "hip_libraries": hip_libraries, "fix": flags}
-    lines = columns(list(map(_row, verdicts))) + list(map(_needs_line, hip_libraries))
+    lines = columns(list(map(_row, verdicts))) + [library.line for library in needed.values()]
     lines += [f"fix: build with {flags}"] if flags else []
     return Answer(lines, data, bool(gpus) and not any(v.cause for v in verdicts), messages)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import struct
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 from .._errors import TargetError
@@ -15,8 +16,9 @@ HEADER_SIZE = 64
 MAX_SECTIONS = 1_000_000
 MAX_TABLE_BYTES = 1 << 28
 _LONGEST_NAME = 256
+_LONGEST_RUN_PATH = 1 << 20
 _MOST_SHARING = 64
-_DT_NEEDED = 1
+_DT_NEEDED, _DT_RPATH, _DT_RUNPATH = 1, 15, 29
 
 EM_AMDGPU = 224
 ET_REL = 1
@@ -199,12 +201,19 @@ class Elf:
                     yield _string_at(strings.peek(name, _LONGEST_NAME), 0)
 
     def needed_libraries(self) -> Iterator[str]:
+        return self._dynamic_texts({_DT_NEEDED}, _LONGEST_NAME)
+
+    def run_paths(self) -> list[str]:
+        texts = islice(self._dynamic_texts({_DT_RPATH, _DT_RUNPATH}, _LONGEST_RUN_PATH), 2)
+        return [folder for text in texts for folder in text.split(":")]
+
+    def _dynamic_texts(self, tags: set[int], longest: int) -> Iterator[str]:
         dynamic = next((s for s in self.sections if s.type == SHT_DYNAMIC), None)
         if dynamic and self.header.is_64_bit:
             strings = self.region(self.section(dynamic.link), "an ELF string table")
             rows = _rows(self.header.byte_order + "QQ", self._table(dynamic, "the dynamic section"))
-            for offset in dict.fromkeys(value for tag, value in rows if tag == _DT_NEEDED):
-                yield _string_at(strings.peek(offset, _LONGEST_NAME), 0)
+            for offset in dict.fromkeys(value for tag, value in rows if tag in tags):
+                yield _string_at(strings.peek(offset, longest), 0)
 
     def dynamic_strings(self) -> bytes:
         dynamic = next((s for s in self.sections if s.type == SHT_DYNAMIC), None)

@@ -9,7 +9,7 @@ from .._formats import bitcode, coff, elf
 from .._formats.region import Region
 from . import bundle, host, kpack, offloading
 from .entry import Entry, Group
-from .hip_library import Need, needs_of_coff, needs_of_elf
+from .needs import Need, needs_of_coff, needs_of_elf
 from .payload import read_entry
 from .scan import Scan
 
@@ -88,8 +88,10 @@ def parse_contents(path: str, file: Region, scan: Scan) -> Contents:
     if head.startswith(elf.MAGIC):
         binary = elf.Elf(file)
         if binary.header.machine != elf.EM_AMDGPU:
-            code = host.read_elf(binary, scan)
-            return _host_file(path, code, needs_of_elf(binary), scan)
+            code, needs = host.read_elf(binary, scan), needs_of_elf(binary)
+            if needs or code.groups:
+                scan.run_paths |= dict.fromkeys(filter(os.path.isabs, binary.run_paths()))
+            return _host_file(path, code, needs, scan)
         entry = read_entry(file, None, scan, needs_kernels=True)
         return _loose(path, CODE_OBJECT, [Group([entry])])
     if coff.is_coff(file):

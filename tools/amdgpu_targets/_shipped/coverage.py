@@ -10,10 +10,11 @@ from .._ids.target_id import join_id, split_id
 from .._planning.selection import parse_selection, selected_gpus
 from .._table.rocm import Release
 from .entry import Entry, Group
-from .hip_library import Need
 from .kpack import GPU_IN_PATH
 from .libraries import Library
+from .needs import Need
 from .serving import Outcome, fault_of, serve, serve_from_kpack
+from .tensile import Remark, Tensile
 
 _MOST_LISTED = 8
 
@@ -106,6 +107,7 @@ def _verdict(
     rocm: Release | None,
     names: bool,
     cannot_start: Sequence[Failure],
+    remarks: Sequence[Remark],
 ) -> Verdict:
     @cache
     def outcome_of(entries: tuple[Entry, ...], gaps: tuple[str, ...] | None) -> Outcome:
@@ -113,8 +115,11 @@ def _verdict(
             return serve(gpu, entries, rocm)
         return serve_from_kpack(gpu, entries, gaps, rocm)
 
-    outcomes, failures = [], list(cannot_start)
-    for library in libraries:
+    outcomes = []
+    failures = [*cannot_start, *(Failure(r.file, r.text, [], None) for r in remarks if r.is_fatal)]
+    files = len(libraries) + len({f.file for f in failures} - {it.name for it in libraries})
+    explained = tuple(folder for remark in remarks for folder in remark.folders)
+    for library in (it for it in libraries if it.problem or not it.name.startswith(explained)):
         # A host file's bundle for other vendors' GPUs alone asks nothing of this one.
         may_skip = not library.reference and any(group.entries for group in library.groups)
         own = []
@@ -126,12 +131,12 @@ def _verdict(
         if failure := _failure(library, gpu.target_id, own):
             failures.append(failure)
         outcomes += own
-    files = len(libraries) + len({f.file for f in cannot_start} - {it.name for it in libraries})
+    notes = [*(outcome.notes for outcome in outcomes), (remark.text for remark in remarks)]
     return Verdict(
         gpu.target_id,
         [] if failures else _each_once(outcome.code_objects for outcome in outcomes),
         _summary(failures, files, names or files > 1) if failures else None,
-        [] if failures else _each_once(outcome.notes for outcome in outcomes),
+        [] if failures else _each_once(notes),
         failures,
         _each_once(outcome.to_add for outcome in outcomes),
         _each_once(outcome.flags for outcome in outcomes),
@@ -149,10 +154,11 @@ def check(
     rocm: Release | None = None,
     names_files: bool = False,
     needs: Mapping[str, Sequence[Need]] | None = None,
+    tensile: Sequence[Tensile] = (),
 ) -> list[Verdict]:
     """One verdict for each different GPU. `names_files` has even a single library named.
 
-    `needs` has the HIP libraries that each file expects from the machine.
+    `needs` has the libraries of ROCm that each file expects from the machine.
     """
     cannot_start = [
         Failure(path, cause, [], None)
@@ -163,7 +169,20 @@ def check(
     libraries = libraries or [Library("", [Group([])])]
     names = len(libraries) > 1 or (names_files and bool(libraries[0].name))
     different = {gpu.target_id: gpu for gpu in gpus}
-    return [_verdict(libraries, gpu, rocm, names, cannot_start) for gpu in different.values()]
+    verdicts = []
+    for gpu in different.values():
+        remarks = [remark for library in tensile if (remark := library.remark(gpu.target_id))]
+        verdicts.append(_verdict(libraries, gpu, rocm, names, cannot_start, remarks))
+    return verdicts
+
+
+def with_run_paths(verdict: Verdict, folders: Sequence[str]) -> Verdict:
+    """An absolute run path is mostly the build machine's, where it hides a missing library."""
+    if verdict.cause or not folders:
+        return verdict
+    shown = _some(["".join(filter(str.isprintable, folder)) for folder in folders])
+    note = f"it has the absolute run path {shown}, which other machines may lack"
+    return verdict._replace(notes=[*verdict.notes, note])
 
 
 def _is_selector(text: str) -> bool:

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from .._errors import TargetError
 from .._formats import coff, elf
+from .._formats.embed import find_embeds
 from .._formats.region import Region, check_apart
 from . import bundle, kpack
-from .embed import ALIGNMENT, read_embeds
 from .entry import Group
 from .offloading import read_offload_binaries
 from .payload import read_entry
@@ -77,14 +77,9 @@ def read_elf(binary: elf.Elf, scan: Scan) -> HostCode:
     stored = [section for section in binary.sections if section.type != elf.SHT_NOBITS]
     named = ((binary.name_of(section), section.offset, section.size) for section in stored)
     code = _read_sections(binary.file, named, scan)
-    end = 0
-    for section in sorted(stored, key=lambda section: section.offset):
-        is_new = section.offset >= end  # so that no byte is searched twice
-        is_aligned = -section.address % ALIGNMENT < section.size
-        if is_new and is_aligned and binary.name_of(section).startswith(".rodata"):
-            code.groups.extend(
-                read_embeds(binary.region(section, ".rodata"), section.address, scan)
-            )
-            end = section.offset + section.size
+    for embed in find_embeds(binary, scan.tick):
+        objects = embed.code_objects.items()
+        entries = [read_entry(data, label, scan, needs_kernels=True) for label, data in objects]
+        code.groups.append(Group(entries, embed.name))
     bundles = binary.find_section(_BUNDLES[0])
     return code._replace(is_emptied=bool(bundles and bundles.type == elf.SHT_NOBITS))

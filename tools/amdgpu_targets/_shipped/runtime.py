@@ -88,7 +88,7 @@ def _to_spirv(gpu: Gpu, rocm: Release | None) -> Objection:
     if not rocm and not gpu.generics and stated and needed and stated < needed:
         return Objection(f"{needs}, and this machine's runtime is older")
     text = f"SPIR-V, compiled at load time by a HIP that has SPIR-V: ROCm {since.name} or newer"
-    return Objection(text, is_certain=False)
+    return Objection(f"{text}; Debian's HIP cannot load it", is_certain=False)
 
 
 def objections(entry: Entry, gpu: Gpu, rocm: Release | None) -> list[Objection]:

@@ -8,7 +8,7 @@ from typing import BinaryIO, cast
 
 from .._errors import TargetError
 from .._formats.region import Region
-from .hip_library import HIP_LIBRARY, Need
+from .needs import Need, Soname, rocm_library
 
 MAX_FILES = 1_000_000
 MAX_CODE_OBJECTS = 250_000
@@ -17,6 +17,7 @@ MAX_UNPACKED_IN_ALL = 256 << 30
 CHUNK = 1 << 20
 
 _KEPT_IN_MEMORY = 4 << 20
+_TENSILE = ("TensileLibrary.", "TensileLibrary_gfx", "TensileLibrary_lazy_", "Kernels.so-")
 
 
 class LimitError(TargetError):
@@ -43,8 +44,12 @@ class Scan:
         self.notes: list[str] = []
         self.needs: dict[str, list[Need]] = {}
         """By path, also for files with no device code."""
-        self.own_hip_libraries: set[str] = set()
-        """The names of HIP's libraries that are among the files, in lower case."""
+        self.run_paths: dict[str, None] = {}
+        """The absolute folders in which the files that use ROCm search for libraries."""
+        self.rocm_files: dict[str, Soname] = {}
+        """ROCm's libraries among the files, by path."""
+        self.tensile_files: list[str] = []
+        """The paths of those files of Tensile's that tell which GPUs it built for."""
         self._unpacked = 0
         self._on_progress = on_progress
 
@@ -54,8 +59,10 @@ class Scan:
 
     def count_file(self, path: str) -> None:
         self.path = path
-        if HIP_LIBRARY.fullmatch(name := os.path.basename(path)):
-            self.own_hip_libraries.add(name.lower())
+        if soname := rocm_library(name := os.path.basename(path)):
+            self.rocm_files[path] = soname
+        elif name.startswith(_TENSILE):
+            self.tensile_files.append(path)
         self.files = within("or more files", self.files + 1, MAX_FILES)
         self.tick()
 

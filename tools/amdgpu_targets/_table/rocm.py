@@ -1,6 +1,7 @@
 """What each ROCm release loads. amdgpu/private/model/rocm.bzl does the same."""
 
 import re
+from collections.abc import Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -42,6 +43,17 @@ class KpackLoaders(NamedTuple):
     no_loader: str
     first_file_only: str
     every_file: str
+
+
+class KernelFiles(NamedTuple):
+    """The files that a library reads for a GPU as it runs. rocm.toml explains the fields."""
+
+    title: str
+    paths: Sequence[str]
+    tensile: bool = False
+    on_demand: bool = False
+    compiles: bool = False
+    pinned_for: Sequence[str] = ()
 
 
 def _numbers(name: str) -> tuple[int, ...]:
@@ -89,9 +101,23 @@ def kpack_loaders() -> KpackLoaders:
     return KpackLoaders(**_data()["kpack"])
 
 
-def hip_libraries() -> dict[int, str]:
-    """The first release that has each number in the name of HIP's library, oldest first."""
-    return {number: release for release, number in _data()["hip_library"].items()}
+@cache
+def library_numbers() -> dict[str, dict[int, str]]:
+    """By library, the first release that is known to have each number in its name, oldest first."""
+    return {
+        library: {number: release for release, number in numbers.items()}
+        for library, numbers in _data()["libraries"].items()
+    }
+
+
+def numbers_known_to() -> str:
+    release: str = _data()["numbers_known_to"]
+    return release
+
+
+@cache
+def kernel_files() -> dict[str, KernelFiles]:
+    return {name: KernelFiles(**entry) for name, entry in _data()["kernel_files"].items()}
 
 
 def rocm_since(generic: str) -> str | None:

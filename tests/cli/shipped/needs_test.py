@@ -1,10 +1,10 @@
-"""Which of HIP's libraries a file needs, and whether the ROCm that was named has it."""
+"""Which of ROCm's libraries a file needs, and whether the ROCm that was named has it."""
 
 import json
 
 import pytest
 
-from tests.cli.shipped.make import folder, library, linked_with, wheel, windows_linked_with
+from tests.cli.shipped.make import clang, folder, library, linked_with, wheel, windows_linked_with
 
 GPU = ("--gpus", "gfx1100")
 
@@ -16,6 +16,14 @@ GPU = ("--gpus", "gfx1100")
         ("libamdhip64.so.7", " (ROCm 7.0 or newer)", ["7.2", "10.0"], ["6.4"]),
         ("libamdhip64.so.8", "", [], ["7.2"]),
         ("libamdhip64.so", "", ["6.4", "7.2"], []),
+        ("librocblas.so.3", " (ROCm 5)", [], ["6.4", "7.2", "10.0"]),
+        ("librocblas.so.4", " (ROCm 6)", ["6.4"], ["7.2"]),
+        ("librocblas.so.6", "", ["10.0"], ["7.2"]),
+        ("libhipsparse.so.4", " (ROCm 7.0 or newer)", ["7.2"], ["6.4"]),
+        ("libamd_comgr.so.2", " (before ROCm 6.4)", ["6.3"], ["6.4"]),
+        ("libMIOpen.so.1", "", ["6.4", "7.2"], []),
+        ("librocm_smi64.so.7", "", ["6.4", "7.2"], []),
+        ("rocblas.dll", "", ["6.4"], []),
         ("amdhip64_6.dll", " (ROCm 6)", ["6.4"], ["7.2"]),
     ],
 )
@@ -51,3 +59,16 @@ def test_a_wheel_that_ships_the_library(on, name):
     files = {"app/a.so": linked_with(name), f"app.libs/{name}": linked_with("libc.so.6", gpus=())}
     done = on("check", wheel(files), *GPU, "--rocm", "7.2")
     assert done == (0, f"gfx1100  yes  gfx1100\nneeds: {name} (among these files)\n", "")
+
+
+@pytest.mark.parametrize("tags", ["--enable-new-dtags", "--disable-new-dtags"])
+def test_an_absolute_run_path_gets_a_note(on, tags):
+    def checked(run_path):
+        link = ("-shared", "-nostdlib", "-fuse-ld=lld", f"-Wl,{tags},-rpath,{run_path}")
+        data = clang("", *link, "code.o", "-xc", files={"code.o": library("gfx1100")})
+        return on("check", data, *GPU)
+
+    relative = ":".join(f"$ORIGIN/../lib{number}" for number in range(40))
+    assert checked(relative) == (0, "gfx1100  yes  gfx1100\n", "")
+    done = checked(f"{relative}:/build/rocm/lib")
+    assert (done.status, "(it has the absolute run path /build/rocm/lib, " in done.out) == (0, True)
