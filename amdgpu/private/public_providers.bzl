@@ -71,8 +71,10 @@ AmdgpuToolchainInfo = provider(
             None, and `openmp` is a list that holds libomp under its soname, or is empty.""",
         "hipify": "The `hipify-perl` script, or None.",
         "rocm_headers": "depset of the headers of ROCm's libraries, under `hip_include`.",
+        "rocm_kernels": """A dict from a library, as `-l` spells it, to the files that it reads as it runs. `served` lists the
+            processors that it has kernels for. `files` maps each processor, and `""` for all, to its files by their paths.""",
         "rocm_libraries": "A dict from file name to each of ROCm's shared libraries for the host.",
         "rocm_library_path": "Their absolute folder if they are installed on this machine, else None.",
-        "rocm_needs": "For an archive, a dict from the name of each of those files to the names of the others that it loads.",
+        "rocm_needs": "A dict from the name of each of those files to the names of the others that it loads, where that is known.",
     },
 )

@@ -33,12 +33,12 @@ def _copy(source, path):
     return shutil.copy(source, path)
 
 
-def _library(path, source, *needs):
+def library(path, source, *needs):
     options = ["-shared", "-fPIC", f"-Wl,-soname,{path.name},-rpath,{RUN_PATH},--no-as-needed"]
     run("gcc", "-xc", "-", "-xnone", *options, *needs, "-o", path, input=source)
 
 
-def _add_llvm(llvm, home):
+def add_llvm(llvm, home):
     for name in ("clang-22", "lld", "clang-offload-bundler"):
         _copy(llvm / "bin" / name, home / "bin" / name)
     (home / "bin/clang").symlink_to("clang-22")
@@ -52,40 +52,44 @@ def _add_llvm(llvm, home):
     _copy(llvm / "lib/amdgcn", home / "amdgcn")
 
 
-def _add_runtime(llvm, top):
+def add_runtime(llvm, rocm, top):
     lib, patchelf = top / "lib", llvm / "bin/patchelf"
-    _copy(llvm / "include/hip", top / "include/hip")
-    for file in (llvm / "lib/rocm_sysdeps").iterdir():
+    _copy(rocm / "include/hip", top / "include/hip")
+    for file in (rocm / "lib/rocm_sysdeps").iterdir():
         folder = "llvm/lib" if file.name.startswith("libLLVM") else "rocm_sysdeps/lib"
         run_path = "$ORIGIN/../../rocm_sysdeps/lib"
         run(patchelf, "--set-rpath", run_path, _copy(file, lib / folder / file.name))
-    _library(lib / "librocm_kpack.so.0", "int kpack;")
-    comgr = (llvm / "lib/libamd_comgr.so").resolve().name  # which AMD's HIP opens late
+    library(lib / "librocm_kpack.so.0", "int kpack;")
+    comgr = (rocm / "lib/libamd_comgr.so").resolve().name  # which AMD's HIP opens late
     for name, more, needs in (
         ("libamdhip64.so", "", ["--replace-needed", comgr, "librocm_kpack.so.0"]),
         ("libhsa-runtime64.so", "", []),
         ("libamd_comgr.so", ":$ORIGIN/llvm/lib", []),
     ):
-        soname = (llvm / "lib" / name).resolve().name
-        file = _copy(llvm / "lib" / name, lib / f"{soname}.1.0")
+        soname = (rocm / "lib" / name).resolve().name
+        file = _copy(rocm / "lib" / name, lib / f"{soname}.1.0")
         run(patchelf, "--set-rpath", RUN_PATH + more, file)
         if needs:
             run(patchelf, *needs, file)
         (lib / soname).symlink_to(file.name)
         (lib / name).symlink_to(soname)
 
-    # One library that needs another, as rocBLAS needs hipBLASLt.
-    _library(lib / "libhipblaslt.so.1", "int lt(void) { return 42; }")
+
+def _add_blas(top):
+    """One library that needs another, as rocBLAS needs hipBLASLt."""
+    lib = top / "lib"
+    library(lib / "libhipblaslt.so.1", "int lt(void) { return 42; }")
     source = "int lt(void); int rocblas_answer(void) { return lt(); }"
-    _library(lib / "librocblas.so.5", source, lib / "libhipblaslt.so.1")
+    library(lib / "librocblas.so.5", source, lib / "libhipblaslt.so.1")
     (top / "include/rocblas").mkdir()
     (top / "include/rocblas/rocblas.h").write_text('extern "C" int rocblas_answer();')
 
 
 def make_tree(llvm, top):
     """What TheRock's tarball holds, and /opt/rocm."""
-    _add_llvm(llvm, top / "lib/llvm")
-    _add_runtime(llvm, top)
+    add_llvm(llvm, top / "lib/llvm")
+    add_runtime(llvm, llvm, top)
+    _add_blas(top)
     (top / "llvm").symlink_to("lib/llvm")
     (top / "amdgcn").symlink_to("lib/llvm/amdgcn")
 

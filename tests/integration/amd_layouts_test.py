@@ -5,13 +5,17 @@ import shutil
 import pytest
 
 from tests.integration import amd_layouts
-from tests.integration.workspace import families
+from tests.integration.workspace import families, installed
 from tests.support import run
 
 GPU = families("gfx1100")
 TARGETS = ("//app", "//app:app_loads", GPU)
 BFD = ("--linkopt=-fuse-ld=bfd", "--features=-supports_start_end_lib")
 SHA256 = "0" * 64
+RUNTIME_USER = """
+load("@rules_cc//cc:defs.bzl", "cc_binary")
+cc_binary(name = "c", deps = ["@amdgpu_targets//amdgpu/hip:runtime"])
+"""
 
 
 @pytest.fixture(scope="module")
@@ -76,6 +80,27 @@ def test_an_installed_rocm(ws, trees, prefix):
     assert prefix == "rocm" or "-lld," in key
 
 
+def test_the_newest_core_folder_is_found_without_links(ws, trees, tmp_path):
+    (tmp_path / "core-7.9").symlink_to(trees / "site-packages/_rocm_sdk_core")
+    (tmp_path / "core-7.14").symlink_to(trees / "rocm")
+    (tmp_path / "core-8.0").mkdir()  # what removing a package leaves
+    ws.write("c/BUILD.bazel", RUNTIME_USER)
+
+    def linked(*flags):
+        return ws.bazel("aquery", "mnemonic(CppLink, //c)", GPU, *flags)
+
+    search = ("--repo_env=AMDGPU_LLVM_PATH=", f"--repo_env=ROCM_PATH={tmp_path}")
+    assert "rocm-7.12.0/lib/libamdhip64" in linked(*search)
+    (tmp_path / "core").symlink_to("core-7.9")
+    assert "_rocm_sdk_core/lib/libamdhip64" in linked(*search)
+    without = installed("llvm-without-rocm")
+    assert f"{tmp_path}/core/lib/libamdhip64" in linked(
+        f"--repo_env=AMDGPU_LLVM_PATH={without}", search[1]
+    )
+    ws.module(f'amdgpu.local(rocm_path = "{tmp_path}")')
+    assert f"{tmp_path}/core/lib/libamdhip64" in linked()
+
+
 def test_a_release_has_amds_address(ws):
     ws.write(
         "pin/BUILD.bazel",
@@ -110,6 +135,7 @@ def test_a_mirror_is_read_only_for_device_code_and_held_to_the_checksum(ws, tmp_
     ("tag", "cause"),
     [
         ('version = "7.12"', "Give its sha256 and urls, or take one of these"),
+        ('version = "7.14.0"', 'version = "7.14.0", variant = "gfx110X-all"'),
         ('version = "7.12.0"', 'version = "7.12.0", variant = "gfx94X-dcgpu"'),
         (f'version = "11.0.0", sha256 = "{SHA256}"', "Give its urls, or"),
         ('version = "10.0.0", sha256 = "sha256-HF6AeHXS="', "64 hexadecimal digits"),

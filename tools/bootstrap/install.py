@@ -21,6 +21,7 @@ import debian_llvm
 import pins
 import prerequisites
 import python_toolchain
+import rocblas
 import rocm
 
 HERE = Path(__file__).resolve().parent
@@ -128,6 +129,12 @@ class Cache:
         key = _text_of("cross_gcc.py", "debian.py")
         return self.folder("cross-gcc", key, lambda path: cross_gcc.install(mirror, path))
 
+    def rocblas(self, mirror: str, llvm: Path) -> Path:
+        def fill(path: Path) -> None:
+            rocblas.install(mirror, path, llvm, self.python())
+
+        return self.folder("rocblas", _text_of("rocblas.py", "backport.py"), fill)
+
     def bazelisk(self) -> Path:
         def fill(path: Path) -> None:
             run("npm", "install", "--silent", "--prefix", path, pins.BAZELISK)
@@ -165,6 +172,7 @@ def _ci_tools(cache: Cache, mirror: str, llvm: Path) -> dict[str, Path]:
     tools = {name: cache.debian_llvm(mirror, name, llvm) for name in debian_llvm.TOOLS}
     tools |= {name: cache.amd_llvm(name, llvm) for name in amd_llvm.WHEELS}
     tools["aarch64-gcc"] = cache.cross_gcc(mirror)
+    tools["rocblas"] = cache.rocblas(mirror, llvm)
     return tools | {"buildbox": cache.buildbox(mirror, llvm), "bazelisk": cache.bazelisk()}
 
 

@@ -37,6 +37,26 @@ def _number_after(text, marker):
     digits = text.partition(marker)[2].partition(".")[0]
     return int(digits) if digits.isdigit() else 0
 
+def _core_release(folder):
+    """Returns the numbers of a name such as `core-7.14`, or none."""
+    numbers = folder.basename.removeprefix("core-").split(".")
+    is_core = folder.basename.startswith("core-") and all([number.isdigit() for number in numbers])
+    return [int(number) for number in numbers] if is_core else []
+
+def rocm_prefixes(rctx, prefix):
+    """Lists the installations in a prefix. AMD's packages use `core-X.Y`, and only some of them add links to it.
+
+    Args:
+      rctx: The repository context.
+      prefix: Such as /opt/rocm.
+
+    Returns:
+      The prefix itself, the link `core` that picks a release, and each release, newest first.
+    """
+    children = _children(rctx, prefix, True)
+    chosen = [folder for folder in children if folder.basename == "core"]
+    return [prefix] + chosen + sorted([folder for folder in children if _core_release(folder)], key = _core_release, reverse = True)
+
 def bin_folders(prefix):
     """Returns the folders under a prefix that may hold clang."""
     return [prefix.get_child(folder) for folder in _BIN_FOLDERS]
@@ -236,6 +256,7 @@ def find_parts(rctx, clang, version, rocm, watch, wrapper = None):
         prefix = prefix,
         resources = resources,
         rocm_headers = [path for path in headers if path.basename.lower().startswith(_ROCM_NAMES)],
+        rocm_folder = libraries[0].dirname if libraries else None,
         rocm_libraries = [path for path in libraries if ".so" in path.basename and path.basename.lower().removeprefix("lib").startswith(_ROCM_NAMES)],
         sysroot = sysroot,
     )

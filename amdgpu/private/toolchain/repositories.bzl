@@ -1,6 +1,7 @@
 """The repositories that hold a toolchain. Each is fetched only when device code needs it."""
 
-load(":llvm_layout.bzl", "ask_clang", "bin_folders", "find_clangs", "find_hip", "find_parts", "launched_programs", "lld_version", "rocm_path_problem", "shared_libraries")
+load(":kernel_layout.bzl", "kernel_folders", "kernel_patterns", "link_packs", "link_plain_names")
+load(":llvm_layout.bzl", "ask_clang", "bin_folders", "find_clangs", "find_hip", "find_parts", "launched_programs", "lld_version", "rocm_path_problem", "rocm_prefixes", "shared_libraries")
 load(":wrappers.bzl", "describe_clang", "describe_tool", "link_tool")
 
 visibility("//...")
@@ -33,17 +34,18 @@ def _host_header_options(parts, spell):
 def _user_path(rctx, text):
     return rctx.path(text) if text.startswith("/") else rctx.workspace_root.get_child(text)
 
+def _bin_folders_in(rctx, text):
+    """Returns a group of folders for each installation in a prefix."""
+    return [bin_folders(prefix) for prefix in rocm_prefixes(rctx, _user_path(rctx, text))] if text else []
+
 def _search_folders(rctx):
     """Returns groups of folders in order of preference, and words for where they are."""
     for source, prefix in [("amdgpu.local", rctx.attr.path), ("AMDGPU_LLVM_PATH", rctx.getenv("AMDGPU_LLVM_PATH"))]:
         if prefix:
-            return [bin_folders(_user_path(rctx, prefix))], "in %s/bin, which %s names" % (prefix, source)
-    rocm = rctx.getenv("ROCM_PATH")
-    return [
-        bin_folders(_user_path(rctx, rocm)) if rocm else [],
-        [rctx.path(folder) for folder in rctx.getenv("PATH", "").split(":") if folder.startswith("/")],
-        bin_folders(rctx.path("/opt/rocm")),
-    ], "under $ROCM_PATH, on PATH or in /opt/rocm"
+            return _bin_folders_in(rctx, prefix), "in %s/bin, which %s names" % (prefix, source)
+    on_path = [rctx.path(folder) for folder in rctx.getenv("PATH", "").split(":") if folder.startswith("/")]
+    groups = _bin_folders_in(rctx, rctx.getenv("ROCM_PATH")) + [on_path] + _bin_folders_in(rctx, "/opt/rocm")
+    return groups, "under $ROCM_PATH, on PATH or in /opt/rocm"
 
 def _find_lld(rctx, parts, version):
     for path in parts.linkers:
@@ -52,9 +54,9 @@ def _find_lld(rctx, parts, version):
             return lld
     return None
 
-def _installed_rocm(rctx):
-    places = [_user_path(rctx, place) for place in [rctx.getenv("ROCM_PATH"), "/opt/rocm"] if place]
-    hip = find_hip(rctx, places, watch = True)
+def _rocm_with_hip(rctx, places):
+    prefixes = [prefix for place in places if place for prefix in rocm_prefixes(rctx, _user_path(rctx, place))]
+    hip = find_hip(rctx, prefixes, watch = True)
     return hip and hip.dirname.dirname
 
 def _examine(rctx, path, rocm):
@@ -62,7 +64,7 @@ def _examine(rctx, path, rocm):
     version, processors = ask_clang(rctx, clang.command)
     wrapper = None if clang.path == compiler else clang.path
     parts = find_parts(rctx, compiler, version, rocm, watch = True, wrapper = wrapper)
-    installed = not rocm and not parts.hip and _installed_rocm(rctx)
+    installed = not rocm and not parts.hip and _rocm_with_hip(rctx, [rctx.getenv("ROCM_PATH"), "/opt/rocm"])
     if installed:
         parts = find_parts(rctx, compiler, version, installed, watch = True, wrapper = wrapper)
     lld = _find_lld(rctx, parts, version)
@@ -104,8 +106,15 @@ def _identity(rctx, tools, compiler, version):
         files |= {file.basename: file for file in shared_libraries(rctx, program) if file.basename.startswith(("libLLVM", "libclang", "liblld"))}
     return files
 
+def _installed_needs(rctx, libraries):
+    """Returns, by file name, the others of ROCm's libraries that each loads."""
+    names = {path.basename: None for path in libraries}
+    loaded = {real: shared_libraries(rctx, real) for real in {path.realpath: None for path in libraries}}
+    return {path.basename: [need.basename for need in loaded[path.realpath] if need.basename in names] for path in libraries}
+
 def _local_llvm_impl(rctx):
-    rocm = _user_path(rctx, rctx.attr.rocm_path) if rctx.attr.rocm_path else None
+    named = rctx.attr.rocm_path
+    rocm = (_rocm_with_hip(rctx, [named]) or _user_path(rctx, named)) if named else None
     found, where = _choose_clang(rctx, rocm)
     values = {"llvm_version": found.version, "processors": found.processors} if found and found.processors else {}
     if not found or found.problem:
@@ -122,6 +131,11 @@ def _local_llvm_impl(rctx):
     links |= {"share/" + path.basename: path for path in parts.ignore_lists}
     links |= {"include/" + path.basename: path for path in parts.rocm_headers}
     links |= {"lib/" + path.basename: path for path in parts.rocm_libraries}
+    kernels = kernel_folders(rctx, parts)
+    links |= kernels
+    values["rocm_packs"] = link_packs(rctx, parts, watch = True)
+    if kernels or values["rocm_packs"]:
+        values["rocm_needs"] = _installed_needs(rctx, parts.rocm_libraries)
     if parts.hipify:
         values["hipify"] = "bin/hipify-perl"
     if parts.rocm_libraries:
@@ -141,6 +155,7 @@ def _local_llvm_impl(rctx):
         "hip_headers": _glob(["include/hip/**"]),
         "host_runtimes": _glob(["host/*"]),
         "rocm_headers": _glob(["include/**"]),
+        "rocm_kernels": _glob(kernel_patterns("lib")),
         "rocm_libraries": _glob(["lib/*"]),
     })
 
@@ -187,6 +202,7 @@ def _archive_llvm_impl(rctx):
 
     # For programs that do not run here. TheRock keeps its zlib and libdrm in rocm_sysdeps.
     sysdeps = [parts.prefix.dirname.get_child("rocm_sysdeps/lib/*.so.*")]
+    libraries = parts.rocm_libraries + link_plain_names(rctx, parts)
     needs = {path.basename: inside(shared_libraries(rctx, path)) for path in parts.rocm_libraries}
     values = {role: relative(path) for role, path in (tools | {"hipify": parts.hipify}).items() if path}
     _write_build_file(rctx, values | {
@@ -195,6 +211,7 @@ def _archive_llvm_impl(rctx):
         "llvm_version": version,
         "processors": processors,
         "rocm_needs": {name: [path.rpartition("/")[2] for path in paths] for name, paths in needs.items() if paths},
+        "rocm_packs": link_packs(rctx, parts, watch = False),
     }, {
         "builtin_headers": _glob([relative(parts.resources) + "/include/**"] + inside(parts.ignore_lists)),
         "data": _glob(inside(launched + loaded + sysdeps + [parts.prefix.get_child("lib/*.so*")])),
@@ -202,7 +219,8 @@ def _archive_llvm_impl(rctx):
         "hip_headers": tree(parts.hip, parts.sysroot and parts.sysroot.get_child("usr/include"), *parts.cxx_includes[:1]),
         "host_runtimes": _glob(inside(parts.host_runtimes.values())),
         "rocm_headers": _glob([relative(path) + ("/**" if path.is_dir else "") for path in parts.rocm_headers]),
-        "rocm_libraries": _glob(inside(parts.rocm_libraries + sysdeps) + sorted({path: None for paths in needs.values() for path in paths})),
+        "rocm_kernels": _glob(kernel_patterns(relative(parts.rocm_folder)) if parts.rocm_folder else []),
+        "rocm_libraries": _glob(inside(libraries + sysdeps) + sorted({path: None for paths in needs.values() for path in paths})),
     })
 
 archive_llvm = repository_rule(

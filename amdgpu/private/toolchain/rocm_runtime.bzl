@@ -5,6 +5,10 @@ visibility("//...")
 # HIP loads these, some only once it runs. So they go with every program.
 _RUNTIME = ["amdhip64", "amd_comgr", "hiprtc-builtins", "hsa-runtime64", "rocm_kpack", "rocprofiler-register"]
 
+def library_name(file_name):
+    """Returns a shared library's name as `-l` spells it."""
+    return file_name.partition(".so")[0].removeprefix("lib")
+
 def by_soname(toolchain):
     """Picks each library's file that has the name under which programs ask for it.
 
@@ -16,7 +20,7 @@ def by_soname(toolchain):
     """
     found = {}
     for name in sorted(toolchain.rocm_libraries, key = lambda name: (name.endswith(".so"), len(name))):
-        found.setdefault(name.partition(".so")[0].removeprefix("lib"), toolchain.rocm_libraries[name])
+        found.setdefault(library_name(name), toolchain.rocm_libraries[name])
     return found
 
 def with_their_needs(toolchain, files):

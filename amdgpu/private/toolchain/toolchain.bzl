@@ -3,6 +3,7 @@
 load("//amdgpu:target_map.bzl", "AUDITED_LLVM")
 load("//amdgpu/private:public_providers.bzl", "AmdgpuToolchainInfo")
 load("//amdgpu/private/model:plan.bzl", "release_processors")
+load(":kernel_files.bzl", "sort_kernel_files")
 load(":settings.bzl", "to_host", "unless_off")
 load(":type.bzl", "TOOLCHAIN_TYPE")
 
@@ -67,6 +68,7 @@ def _toolchain_impl(ctx):
         problem = _problem(ctx),
         processors = ctx.attr.processors or release_processors(ctx.attr.llvm_version),
         rocm_headers = depset(ctx.files.rocm_headers),
+        rocm_kernels = sort_kernel_files(ctx.files.rocm_kernels, ctx.files.rocm_libraries, ctx.attr.rocm_packs),
         rocm_libraries = {file.basename: file for file in ctx.files.rocm_libraries},
         rocm_library_path = ctx.attr.rocm_library_path or None,
         rocm_needs = ctx.attr.rocm_needs,
@@ -84,9 +86,11 @@ amdgpu_tools = rule(
     } | {
         "copts": attr.string_list(),
         "rocm_headers": attr.label_list(allow_files = True),
+        "rocm_kernels": attr.label_list(allow_files = True),
         "rocm_libraries": attr.label_list(allow_files = True),
         "rocm_library_path": attr.string(),
         "rocm_needs": attr.string_list_dict(),
+        "rocm_packs": attr.string_dict(),
         "hip_copts": attr.string_list(),
         "hip_version": attr.string(),
         "hipify": attr.label(allow_single_file = True, cfg = "exec"),
@@ -118,6 +122,7 @@ def amdgpu_toolchain(
         hip_version = "",
         rocm_headers = [],
         rocm_libraries = [],
+        rocm_kernels = [],
         host_runtimes = [],
         hipify = None,
         **kwargs):
@@ -156,6 +161,8 @@ def amdgpu_toolchain(
       rocm_headers: (list of labels) The headers of ROCm's other libraries, in the folder that holds `hip/`.
       rocm_libraries: (list of labels) ROCm's shared libraries for the host, such as `libamdhip64.so`, under
         each of their names; and those that they load from folders below, such as `rocm_sysdeps/lib`.
+      rocm_kernels: (list of labels) The files that those libraries read as they run, such as `rocblas/library/**`, in
+        ROCm's layout.
       host_runtimes: (list of labels) Clang's libraries for x86-64 host code: `libclang_rt.builtins`,
         `libclang_rt.profile`, and `libomp.so` under its soname.
       hipify: (label) AMD's `hipify-perl` script.
@@ -174,6 +181,7 @@ def amdgpu_toolchain(
         hip_version = hip_version,
         rocm_headers = unless_off(rocm_headers, []),
         rocm_libraries = unless_off(rocm_libraries, []),
+        rocm_kernels = unless_off(rocm_kernels, []),
         host_runtimes = unless_off(host_runtimes, []),
         hipify = unless_off(hipify, None),
         llvm_version = llvm_version,
