@@ -3,7 +3,8 @@
 library   the label, for messages
 tools     the paths of probe.Tools
 hosts     from the host half of each of its HIP sources to that target's `optional_kernels`
-linked    null, or if the target is a program or a shared library:
+optional  the test's own `optional_kernels`
+linked    null, or if the target is a program, a shared library or a wheel:
   path               its file
   undefined_symbols  patterns of the symbols that a shared library may leave to its program
   has_rocm_rpath     whether it is meant to find ROCm by itself
@@ -12,6 +13,7 @@ gpus      for each GPU in each of its modes:
   facts       the fields of topology.Gpu
   uncovered   why the plan has nothing for it, or null
   modules     pairs of a file to load and the code object that names its kernels
+  runs        for a wheel, the target IDs that it runs, the best first
 """
 
 from __future__ import annotations
@@ -21,7 +23,8 @@ import json
 import os
 import resource
 import sys
-from collections.abc import Callable, Iterator, Sequence
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
@@ -36,6 +39,7 @@ from .loader import is_elf, needs_of
 from .machine import searching
 from .probe import Module, Outcome, ProbeError, Status, Tools, load
 from .topology import Gpu
+from .wheel import Member, unpack
 
 _NAMES_SHOWN = 5
 
@@ -123,6 +127,10 @@ def _verdict_on_linked(
     kinds = [item.kind for item in registered if is_needed(item)]
     if not kinds and registered and (case["modules"] or plan):
         return _verdict_on_modules(tools, case)  # or HIP would have been asked nothing
+    if not kinds and registered and case.get("runs"):  # likewise, in a wheel
+        if only := {item for item in registered if item.kind == "variable"}:
+            return _verdict_on_linked(tools, case, file, only.__contains__)
+        return "loaded", [f"{name}, whose kernels are all optional"]
     if not kinds:
         return "FAILED", [_registers_nothing(name)]
     kernels = kinds.count("kernel")
@@ -161,28 +169,88 @@ def _open_linked(tools: Tools, linked: dict[str, Any]) -> Linked | None:
     return Linked(path, needs, folders) if needs.hip else None
 
 
+def _open_in_wheel(tools: Tools, linked: dict[str, Any], path: Path, root: Path) -> Linked:
+    """It gets the toolchain's ROCm, unless it finds a HIP in the wheel."""
+    hip = needs_of(path, os.environ).hip
+    has_own = hip is not None and hip.resolve().is_relative_to(root)
+    changes = {"path": path, "has_rocm_rpath": has_own, "has_own_runtime": True}
+    if not (file := _open_linked(tools, linked | changes)):
+        raise StartError(f"{path.name} has HIP code, and does not link libamdhip64")
+    return file
+
+
+def _verdict_on_embeds(tools: Tools, case: dict[str, Any], member: Member) -> tuple[str, list[str]]:
+    modules = []
+    for files in member.embeds:
+        if not (best := next((files[name] for name in case["runs"] if name in files), None)):
+            return "FAILED", [f"an embed of {member.path.name} has code only for {_some([*files])}"]
+        modules.append([str(best)] * 2)
+    return _verdict_on_modules(tools, case | {"modules": modules})
+
+
+def _print_verdicts(
+    request: dict[str, Any], case: dict[str, Any], verdicts: Iterable[tuple[str, list[str]]]
+) -> bool:
+    """Returns whether all of them say that it loaded."""
+    width = max(len(other["facts"]["target_id"]) for other in request["gpus"])
+    words = set()
+    for word, lines in verdicts:
+        words.add(word)
+        for line in lines:
+            print(f"{case['facts']['target_id']:{width}}  {word:10}  {line}", flush=True)
+    return words == {"loaded"}
+
+
+def _report_on_wheel(request: dict[str, Any], tools: Tools, root: Path) -> Iterator[bool]:
+    """No host half tells which variables are used, so only kernels and managed variables count."""
+    wheel = Path(request["linked"]["path"])
+    if not (members := list(unpack(wheel, root))):
+        raise StartError(
+            f"no shared library of {wheel.name} holds device code. If the linker left it out, set "
+            "`alwayslink` on its library. For loose code objects, name their target"
+        )
+    with_hip = (member.path for member in members if member.has_hip_code)
+    files = [_open_in_wheel(tools, request["linked"], path, root) for path in with_hip]
+    is_needed = _unless_optional(request, lambda item: item.kind != "variable")
+    _print_heading(request, (files and files[0].needs.hip) or tools.rocr)
+    for case in request["gpus"]:
+        started = [_verdict_on_linked(tools, case, file, is_needed) for file in files]
+        loaded = [_verdict_on_embeds(tools, case, member) for member in members if member.embeds]
+        yield _print_verdicts(request, case, started + loaded)
+
+
+def _unless_optional(
+    request: dict[str, Any], is_needed: Callable[[Registration], bool]
+) -> Callable[[Registration], bool]:
+    return lambda item: is_needed(item) and not is_optional(item.name, request.get("optional", ()))
+
+
+def _print_heading(request: dict[str, Any], runtime: Path) -> None:
+    print(f"Loading {request['library']} in the ROCm of {runtime.resolve().parent}.")
+    print("The driver is simulated: nothing executes, and this is not a test on hardware.")
+
+
 def _report(request: dict[str, Any]) -> Iterator[bool]:
     """Prints each GPU's result as it comes, and yields whether it loaded."""
     tools = Tools(**{name: Path(path) for name, path in request["tools"].items()})
+    if request["linked"] and request["linked"]["path"].endswith(".whl"):
+        with tempfile.TemporaryDirectory(prefix="amdgpu_wheel") as folder:
+            yield from _report_on_wheel(request, tools, Path(folder).resolve())
+        return
     file = request["linked"] and _open_linked(tools, request["linked"])
     if not file and not any(case["modules"] or case["uncovered"] for case in request["gpus"]):
         raise StartError(_registers_nothing(request["library"]))
-    is_needed = _what_is_needed(request)
-    width = max(len(case["facts"]["target_id"]) for case in request["gpus"])
-    runtime = (file and file.needs.hip) or tools.rocr
-    print(f"Loading {request['library']} in the ROCm of {runtime.resolve().parent}.")
+    is_needed = _unless_optional(request, _what_is_needed(request))
+    _print_heading(request, (file and file.needs.hip) or tools.rocr)
     if request["linked"] and not file:
         print("It does not link libamdhip64, so its bundles are loaded, and it is not started.")
-    print("The driver is simulated: nothing executes, and this is not a test on hardware.")
     for case in request["gpus"]:
-        word, lines = (
+        verdict = (
             _verdict_on_linked(tools, case, file, is_needed)
             if file
             else _verdict_on_modules(tools, case)
         )
-        for line in lines:
-            print(f"{case['facts']['target_id']:{width}}  {word:10}  {line}", flush=True)
-        yield word == "loaded"
+        yield _print_verdicts(request, case, [verdict])
 
 
 def main(argv: list[str]) -> int:
