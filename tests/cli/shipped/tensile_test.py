@@ -95,3 +95,10 @@ def test_hipblaslt_may_lack_a_gpu_if_only_rocblas_links_it(on):
 
 def test_a_python_module_of_that_name_is_not_the_library(on):
     assert on("check", wheel({"app/rocblas.so": APP["app/a.so"]}), *GPUS).status == 0
+
+
+def test_the_fix_is_only_for_what_the_user_builds(on):
+    files = {"app/lib/librocblas.so.5": library("gfx900"), "app/a.so": library("gfx1100")}
+    files |= tensile("app/lib/rocblas/library", "gfx900")
+    assert "fix:" not in on("check", wheel(files), "--gpus", "gfx1100").out
+    assert on("check", wheel(files), "--gpus", "gfx900").out.endswith("families=gfx1100,gfx900\n")

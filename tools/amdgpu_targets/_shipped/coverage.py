@@ -130,6 +130,8 @@ def _verdict(
             own.append(Outcome() if may_skip and not group.entries else outcome)
         if failure := _failure(library, gpu.target_id, own):
             failures.append(failure)
+        if library.is_rocms:  # No build flag of ours changes it.
+            own = [outcome._replace(to_add=(), flags=()) for outcome in own]
         outcomes += own
     notes = [*(outcome.notes for outcome in outcomes), (remark.text for remark in remarks)]
     return Verdict(
@@ -196,7 +198,8 @@ def fixing_flags(libraries: Sequence[Library], verdicts: Sequence[Verdict]) -> s
     """Bazel flags that keep what the files serve, and add what they miss."""
     if not (missing := _each_once(verdict.to_add for verdict in verdicts)):
         return None
-    shapes = dict.fromkeys(_shape(group) for library in libraries for group in library.groups)
+    own = (library for library in libraries if not library.is_rocms)
+    shapes = dict.fromkeys(_shape(group) for library in own for group in library.groups)
     entries = [entry for shape in shapes for entry in shape if not fault_of(entry)]
     whole = {entry.target_id for entry in entries if not entry.is_alias}
     built = dict.fromkeys(

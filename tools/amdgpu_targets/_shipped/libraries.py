@@ -9,6 +9,7 @@ from .contents import BUNDLE, CODE_OBJECT, Contents, is_from_tensile
 from .entry import Entry, Group
 from .files import Named
 from .kpack import Reference
+from .needs import rocm_library
 
 _GPU_IN_PATH = re.compile(
     r"gfx(?:[0-9]+(?:-[0-9]+)?-generic|[0-9][0-9a-fX]+(?:-strict)?)(?:[-_:](?:sramecc|xnack)[+-]?)*"
@@ -24,6 +25,8 @@ class Library(NamedTuple):
     groups: list[Group]
     problem: str | None = None
     reference: Reference | None = None
+    is_rocms: bool = False
+    """Whether it is one of ROCm's libraries, or their kernel files."""
 
 
 def _pool(file: Contents) -> str:
@@ -95,7 +98,11 @@ def libraries(named: Sequence[Named]) -> list[Library]:
             elif is_loose and (file.entries or not item.is_container):
                 pools.setdefault(_pool(file) if item.is_container else _NAMED, []).append(file)
             elif file.entries or file.problem or file.reference:
-                result.append(Library(file.path, file.groups, file.problem, file.reference))
+                is_rocms = bool(rocm_library(os.path.basename(file.path)))
+                own = Library(file.path, file.groups, file.problem, file.reference, is_rocms)
+                result.append(own)
     for pool, files in pools.items():
-        result.append(Library(files[0].path if len(files) == 1 else pool, _by_kernel(files)))
+        name = files[0].path if len(files) == 1 else pool
+        is_rocms = any(is_from_tensile(file.path) for file in files)
+        result.append(Library(name, _by_kernel(files), is_rocms=is_rocms))
     return [*result, *_kpack_libraries(packs)]
