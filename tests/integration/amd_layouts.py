@@ -11,6 +11,21 @@ from pathlib import Path
 from tests.support import run
 
 RUN_PATH = "$ORIGIN:$ORIGIN/rocm_sysdeps/lib"
+# As the real one, it looks for its kernels beside the path by which it was loaded.
+ROCBLAS = """
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <string.h>
+int lt(void);
+int rocblas_answer(void) {
+  Dl_info self;
+  dladdr(rocblas_answer, &self);
+  int home = open(dirname(strdup(self.dli_fname)), O_PATH);
+  return openat(home, "rocblas/library/TensileLibrary_lazy_gfx1100.dat", O_RDONLY) < 0 ? 0 : lt();
+}
+"""
 LAUNCHER = r"""
 #include <stdio.h>
 #include <string.h>
@@ -79,8 +94,9 @@ def _add_blas(top):
     """One library that needs another, as rocBLAS needs hipBLASLt."""
     lib = top / "lib"
     library(lib / "libhipblaslt.so.1", "int lt(void) { return 42; }")
-    source = "int lt(void); int rocblas_answer(void) { return lt(); }"
-    library(lib / "librocblas.so.5", source, lib / "libhipblaslt.so.1")
+    library(lib / "librocblas.so.5", ROCBLAS, lib / "libhipblaslt.so.1")
+    (lib / "rocblas/library").mkdir(parents=True)
+    (lib / "rocblas/library/TensileLibrary_lazy_gfx1100.dat").touch()
     (top / "include/rocblas").mkdir()
     (top / "include/rocblas/rocblas.h").write_text('extern "C" int rocblas_answer();')
 

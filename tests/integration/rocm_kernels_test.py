@@ -47,7 +47,7 @@ STAND_INS = {
         "libMIOpen.so.1",
         BEHIND_LINKS,
         "../share/miopen/db",
-        "gfx110060.db.txt gfx1030_36.db.txt gfx90878.HIP.fdb.txt",
+        "gfx110060.db.txt gfx1030_36.db.txt gfx90878.HIP.fdb.txt no:label.txt",
     ),
     "rocfft": (
         "librocfft.so.0",
@@ -94,6 +94,19 @@ cc_binary(name = "others", srcs = ["others.c"], deps = [HIP + name for name in N
 [cc_binary(name = name, srcs = ["empty.c"], deps = [HIP + name]) for name in NAMES]
 rocm_library(name = "some", header = "rocblas/rocblas.h", libraries = ["rocblas"], partial = True)
 cc_binary(name = "partial", srcs = ["empty.c"], deps = [":some"])
+"""
+FROM_LABELS = """
+load("@amdgpu_targets//amdgpu:toolchain.bzl", "amdgpu_toolchain")
+amdgpu_toolchain(
+    name = "own",
+    clang = "lib/llvm/bin/clang-22",
+    lld = "lib/llvm/bin/lld",
+    llvm_version = 22,
+    hip_headers = glob(["include/hip/**"]),
+    rocm_headers = glob(["include/**"]),
+    rocm_libraries = glob(["lib/*.so*", "lib/rocm_sysdeps/lib/*", "lib/llvm/lib/libLLVM*"]),
+    rocm_kernels = glob(["lib/hipblaslt/**", "share/miopen/db/gfx*", ".kpack/*gfx1100*"]),
+)
 """
 GFX1100 = families("gfx1100")
 NO_RPATH = "--@amdgpu_targets//:rocm_rpath=false"
@@ -246,3 +259,14 @@ def test_an_installed_rocm_says_so_where_rocblas_and_check_do(blas, rocm, cli):
     for gpu, verdict, works in zip(["gfx1030", "gfx1151"], verdicts, [True, False], strict=False):
         assert (run_on(gpu, blas.path / "bazel-bin/blas/app").returncode == 0) == works
         assert (verdict.split()[:2] == [gpu, "yes"]) == works
+
+
+def test_a_toolchain_from_labels_takes_the_files_too(blas, rocm, tmp_path):
+    run("cp", "-al", rocm, blas.path / "own")
+    (blas.path / "own/lib/libhipblaslt.so").symlink_to("libhipblaslt.so.1")
+    blas.write("own/BUILD.bazel", FROM_LABELS)
+    blas.module('register_toolchains("//own")')
+    blas.bazel("build", "//blas:others", GFX1100)
+    run(blas.path / "bazel-bin/blas/others")
+    copy = shipped(blas, "others", tmp_path)
+    assert (run(copy), gpus_of(copy)) == ("", {"gfx1100"})

@@ -27,6 +27,10 @@ def _write_build_file(rctx, values, expressions = {}):
 def _glob(patterns):
     return "glob(%r, allow_empty = True)" % patterns
 
+def _kernel_glob(folder):
+    """One file whose name cannot be a label's would break the whole toolchain."""
+    return 'glob(%r, exclude = ["**/*:*/**"], allow_empty = True)' % kernel_patterns(folder)
+
 def _host_header_options(parts, spell):
     options = ["--sysroot=" + spell(parts.sysroot)] if parts.sysroot else []
     return options + ["-stdlib++-isystem" + spell(folder) for folder in parts.cxx_includes]
@@ -155,7 +159,7 @@ def _local_llvm_impl(rctx):
         "hip_headers": _glob(["include/hip/**"]),
         "host_runtimes": _glob(["host/*"]),
         "rocm_headers": _glob(["include/**"]),
-        "rocm_kernels": _glob(kernel_patterns("lib")),
+        "rocm_kernels": _kernel_glob("lib"),
         "rocm_libraries": _glob(["lib/*"]),
     })
 
@@ -219,7 +223,7 @@ def _archive_llvm_impl(rctx):
         "hip_headers": tree(parts.hip, parts.sysroot and parts.sysroot.get_child("usr/include"), *parts.cxx_includes[:1]),
         "host_runtimes": _glob(inside(parts.host_runtimes.values())),
         "rocm_headers": _glob([relative(path) + ("/**" if path.is_dir else "") for path in parts.rocm_headers]),
-        "rocm_kernels": _glob(kernel_patterns(relative(parts.rocm_folder)) if parts.rocm_folder else []),
+        "rocm_kernels": _kernel_glob(relative(parts.rocm_folder)) if parts.rocm_folder else "[]",
         "rocm_libraries": _glob(inside(libraries + sysdeps) + sorted({path: None for paths in needs.values() for path in paths})),
     })
 
