@@ -53,7 +53,7 @@ genrule(
     cmd = "{llvm}/bin/clang-22 --target=amdgcn-amd-amdhsa -mcpu=gfx1100 -nogpulib $(location k.c)"
         + " -Wl,--version-script=$(location hide.map) -o $@",
 )
-amdgpu_import(name = "prebuilt", code_objects = {{":k.hsaco": "gfx1100"}})
+amdgpu_import(name = "prebuilt", code_objects = {{":k.hsaco": "gfx1100"}}, partial = True)
 """
     ws.write("loads/k.c", "__attribute__((amdgpu_kernel)) void lost(void) {}")
     ws.write("loads/hide.map", "{ global: *.kd; local: *; };")

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from amdgpu_targets._formats.registered import HostNames
 from amdgpu_targets._simulator.load_test import main
 from tests.loading.releases import RELEASES, rocm
 from tests.loading.simulated import facts, tools
@@ -14,6 +15,8 @@ from tests.support import run, tool
 
 SOURCE = Path("tests/loading/registers.hip").absolute()
 ALL = "3 kernels and 2 variables"
+KERNELS = {name: [] for name in ("everywhere", "first", "_Z5tiledILi32EEvv")}
+HOST = HostNames(KERNELS, ["counter", "shared_counter"], [], [])
 
 
 @pytest.fixture(scope="module", params=RELEASES)
@@ -48,7 +51,7 @@ def link(release, tmp_path):
 
 
 @pytest.fixture
-def report(release, compiled, tmp_path, capfd):
+def report(release, tmp_path, capfd):
     def load(path, *gpus, uncovered=None, optional=(), **linked):
         cases = [
             {"facts": facts(gpu)._asdict(), "modules": [], "uncovered": uncovered}
@@ -56,7 +59,8 @@ def report(release, compiled, tmp_path, capfd):
         ]
         usual = {"undefined_symbols": ["Py*"], "has_rocm_rpath": True, "has_own_runtime": False}
         request = {"library": "//:app", "tools": tools(release)._asdict(), "gpus": cases}
-        request["hosts"] = {str(compiled()): optional}
+        HOST.write(tmp_path / "host.json")
+        request["hosts"] = {str(tmp_path / "host.json"): optional}
         request["linked"] = {"path": path, **usual, **linked}
         (tmp_path / "request.json").write_text(json.dumps(request, default=str))
         status = main([str(tmp_path / "request.json")])
