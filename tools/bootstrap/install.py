@@ -23,6 +23,7 @@ import prerequisites
 import python_toolchain
 import rocblas
 import rocm
+import rocm_headers
 
 HERE = Path(__file__).resolve().parent
 REQUIREMENTS = HERE.parent / "requirements.txt"
@@ -148,6 +149,12 @@ class Cache:
             lambda path: rocm.install(packages, path, llvm, self.python()),
         )
 
+    def rocm_headers(self, mirror: str) -> Path:
+        def fill(path: Path) -> None:
+            rocm_headers.install(mirror, path)
+
+        return self.folder("rocm-headers", _text_of("rocm_headers.py"), fill) / "usr/include"
+
     def rules_python(self, unpacked: Path, python: Path) -> Path:
         def fill(path: Path) -> None:
             module = unpacked / "usr/share/bazel/rules/python"
@@ -173,6 +180,7 @@ def _ci_tools(cache: Cache, mirror: str, llvm: Path) -> dict[str, Path]:
     tools |= {name: cache.amd_llvm(name, llvm) for name in amd_llvm.WHEELS}
     tools["aarch64-gcc"] = cache.cross_gcc(mirror)
     tools["rocblas"] = cache.rocblas(mirror, llvm)
+    tools["rocm-headers"] = cache.rocm_headers(mirror)
     return tools | {"buildbox": cache.buildbox(mirror, llvm), "bazelisk": cache.bazelisk()}
 
 

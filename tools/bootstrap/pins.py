@@ -37,6 +37,7 @@ EXTRA_TOOLS = {
         "buildifier": (_LINTERS, "bin/buildifier"),
         "ccache": ("ccache=4", "bin/ccache"),
         "clang-18": ("clang-18=18.1.8 libcxx=18.1.8 libcxx-devel=18.1.8", "bin/clang-18"),
+        "nvcc": ("cuda-nvcc-impl=12.6", "bin/nvcc"),
         "python-3.9": ("python=3.9", "bin/python3.9"),
         "shellcheck": (_LINTERS, "bin/shellcheck"),
     },
