@@ -6,8 +6,8 @@ visibility("//...")
 
 _HIP_IN_CXX = "hip/hip_runtime.h|This file is compiled as plain C++. If it is HIP, move it from `srcs` to `hip_srcs`."
 _CUDA = (
-    "fatal error: 'cu|If this source is written in CUDA, convert it with the rule `hipify` of " +
-    "@amdgpu_targets//amdgpu:hip.bzl, and list that target in its place."
+    "fatal error: 'cu|If the file with that #include is written in CUDA, convert it with the rule `hipify` of " +
+    "@amdgpu_targets//amdgpu:hip.bzl, and list that target in its place. Headers need that too."
 )
 _SKIP = "If that option comes from --copt, --cxxopt or the `cc` toolchain, leave it out of HIP sources with --@amdgpu_targets//:skip_copt=OPTION."
 _ASAN = (

@@ -274,6 +274,20 @@ class GcovNotes(NamedTuple):
     output: str
 
 
+class Convert(NamedTuple):
+    label: str
+    """The source, not a target: two targets that convert a file alike then share the action."""
+    source: str
+    output: str
+    hipify_perl: str
+    layer: list[str]
+    is_verbatim: bool
+    cuda_arch: Optional[int]
+    cuda_version: Optional[list[int]]
+    """Major, minor and build."""
+    names: dict[str, str]
+
+
 class Pack(NamedTuple):
     label: str
     output: str
@@ -294,6 +308,7 @@ STEPS = {
     "compiling.manifest": Manifest,
     "compiling.relocatable": Relocatable,
     "compiling.sharing_note": SharingNote,
+    "cuda.convert": Convert,
     "linking.device_link": DeviceLink,
     "linking.stub": Stub,
     "pack": Pack,
