@@ -22,7 +22,9 @@ def run_session(ws, session):
         yield command
 
 
-@pytest.mark.parametrize(("page", "fewest"), [("README.md", 3), ("docs/tutorial.md", 8)])
+@pytest.mark.parametrize(
+    ("page", "fewest"), [("README.md", 3), ("docs/tutorial.md", 8), ("docs/cuda.md", 1)]
+)
 def test_each_step_gives_what_the_page_shows(server, tmp_path, page, fewest):
     (tmp_path / "app.hip").write_text(
         "#include <hip/hip_runtime.h>\n__global__ void k() {}\nint main() {}\n"
