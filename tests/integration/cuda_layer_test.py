@@ -157,6 +157,18 @@ int main() {
     assert compilers.run(compilers.host_program(convert(text), ROCM)) == "32 32 64"
 
 
+def test_a_source_that_knows_hip_takes_its_own_branch(convert):
+    text = """\
+#if defined(__CUDA_ARCH__) || defined(__NVCC__) || CUDART_VERSION
+#error this is not CUDA
+#endif
+#include <hip/hip_cooperative_groups.h>
+__global__ void k(int* v) { *v = cooperative_groups::this_thread().size() + 40; }
+"""
+    converted = convert(text, arch=0, version=[0, 0, 0])
+    assert "store i32 41," in compilers.device_ir(converted, ROCM, "gfx942")
+
+
 def test_hip_code_keeps_its_waves_beside_a_converted_header(convert):
     convert("#include <cuda_fp16.h>\nhalf zero();\n", "first.h")
     text = "inline __device__ auto ours() { return __ballot(1); }\ninline void f() { cudaFree(0); }"

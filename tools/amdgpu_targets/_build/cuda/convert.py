@@ -43,16 +43,15 @@ def _unset_macros(request: Convert, code: list[Token]) -> list[str]:
 
 def _body(request: Convert, tokens: list[Token], layer: Layer) -> str:
     pieces = [line_mark(1, request.source)]
-    has_moved = False
     for line in lines_of(tokens):
         code = code_of(line)
-        replacement = None
-        if code and code[0].kind == "include":
-            replacement = includes.include(code[0], request.source, layer, request.names)
-        pieces.append(replacement or "".join(token.new for token in line))
-        has_moved = has_moved or bool(replacement)
+        is_include = bool(code) and code[0].kind == "include"
+        if is_include:
+            pieces.append(includes.include(code[0], request.source, layer, request.names))
+        else:
+            pieces.extend(token.new for token in line)
         # A #line in a branch that is not taken has no effect.
-        if replacement or (has_moved and [token.text for token in code[:2]] in _ENDS_A_BRANCH):
+        if is_include or [token.text for token in code[:2]] in _ENDS_A_BRANCH:
             pieces.append(line_mark(line[-1].line + 1, request.source))
     return "".join(pieces)
 

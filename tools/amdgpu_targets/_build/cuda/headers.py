@@ -71,6 +71,9 @@ _TABLE = {
     ),
     "cusparse.h cusparse_v2.h": _library("hipsparse", guards="CUSPARSEAPI"),
     "nccl.h": _library("rccl"),
+    # A source that knows HIP includes these, and still has the layer's names.
+    "hip/hip_cooperative_groups.h": Counterpart("hip/hip_cooperative_groups.h", "groups.h"),
+    "hipcub/hipcub.hpp": _library("hipcub", "hipcub.hpp", part="cub.h"),
 }
 
 GUARDS = {guard for counterpart in _TABLE.values() for guard in counterpart.guards.split()}

@@ -88,7 +88,7 @@ def include(token: Token, path: str, layer: Layer, own: dict[str, str]) -> str:
     counterpart = counterpart_of(header[1:-1], own)
     if not counterpart:
         return _for_other_header(header, path, here)
-    if header[1:-1] in own:
+    if header[1:-1] in own or header[1:-1] == counterpart.hip:
         return stand_in(counterpart, layer, here)
     return _for_cuda_header(header, counterpart, layer, here)
 

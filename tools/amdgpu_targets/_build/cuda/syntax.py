@@ -12,7 +12,7 @@ _OPENERS = {")": "(", "}": "{"}
 _ASM = ("asm", "__asm", "__asm__")
 _ASM_QUALIFIERS = ("volatile", "__volatile", "__volatile__")
 # A statement such as `@p ld.global.f32 ...`. The host's and AMD's mnemonics have no dot.
-_PTX = re.compile(r"(^|[;{\n])\s*(@!?\S+\s+)?([a-z]\w+\.[a-z%]|\.reg\b|(brkpt|exit|trap)\s*;)")
+_PTX = re.compile(r"(^|[;{(\n])\s*(@!?\S+\s+)?([a-z]\w+\.[a-z%]|\.reg\b|(brkpt|exit|trap)\s*;)")
 _NO_PTX = (
     "inline PTX cannot run on an AMD GPU. Write this statement in C++, "
     "or put an alternative under `#ifdef __HIP__`"
