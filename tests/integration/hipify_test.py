@@ -71,7 +71,7 @@ def write(ws, files):
 def test_the_sources_are_converted_once_and_their_includes_resolve(ws):
     write(ws, FILES)
     converted = [s for s in ws.spawns("//lib:app", GPUS) if s["mnemonic"] == "Hipify"]
-    assert len({s["listedOutputs"][0].partition("/bin/")[2] for s in converted}) == 7
+    assert len(converted) == 7
     assert "1 kernel of app" in ws.bazel("test", "//lib:loads", GPUS, "--test_output=all")
 
 
