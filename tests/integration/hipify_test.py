@@ -72,6 +72,9 @@ def test_the_sources_are_converted_once_and_their_includes_resolve(ws):
     write(ws, FILES)
     converted = [s for s in ws.spawns("//lib:app", GPUS) if s["mnemonic"] == "Hipify"]
     assert len(converted) == 7
+    ws.bazel("build", "//lib:lib.manifest", GPUS)
+    (work,) = ws.json("lib/lib.manifest.json")["work"].values()
+    assert work["front_ends"] == [["gfx1100", "gfx1101"]]
     assert "1 kernel of app" in ws.bazel("test", "//lib:loads", GPUS, "--test_output=all")
 
 

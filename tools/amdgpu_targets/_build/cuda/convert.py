@@ -20,6 +20,7 @@ _LENIENT = """\
 #pragma clang diagnostic push
 #pragma clang diagnostic ignored "-Walign-mismatch"
 #pragma clang diagnostic ignored "-Wc++11-narrowing"
+#pragma clang diagnostic ignored "-Wgcc-compat"
 #pragma clang diagnostic ignored "-Wregister"
 #pragma clang diagnostic ignored "-Wreserved-user-defined-literal"
 #pragma clang diagnostic ignored "-Wreturn-type-c-linkage"

@@ -59,7 +59,9 @@ def renames(code: list[Token], script: str, layer: set[str]) -> dict[str, str]:
     own = {name: PREFIX + name for name in layer}
     known = _ask_hipify_perl(script, names)
     # Its table lacks some attributes that HIP has.
-    known = {name: re.sub("^cudaDevAttr(?=.)", "hipDeviceAttribute", new) for name, new in known.items()}
+    known = {
+        name: re.sub("^cudaDevAttr(?=.)", "hipDeviceAttribute", new) for name, new in known.items()
+    }
     return {**known, **_CORRECTIONS, **own}
 
 
