@@ -1,4 +1,4 @@
-# Publishes a tag such as v0.3.0, under the archive name that .bcr/source.template.json expects.
+# Publishes a tag such as v0.4.0, under the archive name that .bcr/source.template.json expects.
 name: Release
 
 on:

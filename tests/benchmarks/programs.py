@@ -55,11 +55,11 @@ def start_up(ws, rounds):
 def build_tool(ws, rounds):
     """The start of a check that has nothing to do."""
     main = ws.build_tool()
-    empty = "code_objects folds host_units host_objects optional_kernels declared hip_include"
+    empty = "code_objects folds host_units host_names optional_kernels declared"
     request = {name: [] for name in f"{empty} label is_strict is_recorded".split()}
     request["output"] = "out"
     ws.write("request", json.dumps(request))
     python = [sys.executable, "-I", "-S", "-B"]
-    commands = [(*python, main, "check", "request"), (*python, "-c", "pass")]
+    commands = [(*python, main, "checks.check", "request"), (*python, "-c", "pass")]
     pairs = [[spent_on(*c, cwd=ws.path).cpu for c in commands] for _ in range(rounds * 10)]
     report("CPU of the build tool against a bare interpreter", pairs)
