@@ -42,8 +42,8 @@ def typed_command(llvm, hip_headers, package, gpu, options):
 
 
 def messages(printed, kind):
-    """Without their places, which a back end does not know."""
-    return set(re.findall(rf"(?m){kind}: (?:<unknown>:0:0: )?(.*)", printed))
+    """Without their places, which a back end knows less well."""
+    return set(re.findall(rf"(?m){kind}: (?:\S+:\d+:\d+: )?(.*)", printed))
 
 
 def compare(ws, llvm, package, target, flags, printed):
