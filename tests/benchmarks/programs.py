@@ -56,7 +56,7 @@ def build_tool(ws, rounds):
     """The start of a check that has nothing to do."""
     main = ws.build_tool()
     empty = "code_objects folds host_units host_names optional_kernels declared"
-    request = {name: [] for name in f"{empty} label is_strict is_recorded".split()}
+    request = {name: [] for name in f"{empty} label is_strict".split()}
     request["output"] = "out"
     ws.write("request", json.dumps(request))
     python = [sys.executable, "-I", "-S", "-B"]

@@ -1,11 +1,9 @@
-"""Libraries whose checks write what they find to a file, for findings_test.py."""
+"""Libraries with faults, for findings_test.py."""
 
 load("@bazel_skylib//rules:write_file.bzl", "write_file")
 load("//amdgpu:defs.bzl", "amdgpu_device_library")
 
 visibility("private")
-
-RECORDED = ["amdgpu-record-findings"]
 
 def case(name, files = {}, srcs = [], **kwargs):
     """Declares a device library.
@@ -18,21 +16,15 @@ def case(name, files = {}, srcs = [], **kwargs):
     """
     for file, lines in files.items():
         write_file(name = "write_%s_%s" % (name, file), out = "%s_files/%s" % (name, file), content = lines + [""])
-    amdgpu_device_library(name = name, srcs = srcs + ["%s_files/%s" % (name, file) for file in files], tags = RECORDED, **kwargs)
+    amdgpu_device_library(name = name, srcs = srcs + ["%s_files/%s" % (name, file) for file in files], tags = ["manual"], visibility = ["//tests:__subpackages__"], **kwargs)
 
 def by_name(own, other):
     """Returns lines that give gfx1101 its own text."""
     return ["#ifdef __gfx1101__", own, "#else", other, "#endif"]
 
-def findings(name):
-    """Collects the files of all libraries that are declared above it.
-
-    Args:
-      name: The target's name.
-    """
-    rules = native.existing_rules()
-    libraries = [each.removesuffix(".manifest") for each in rules if each.endswith(".manifest")]
-    native.filegroup(name = name, srcs = libraries, output_group = "_validation")
+def libraries_above():
+    """Returns the names of all libraries that are declared before the call."""
+    return [name.removesuffix(".manifest") for name in native.existing_rules() if name.endswith(".manifest")]
 
 def _object_file_impl(ctx):
     toolchain = ctx.toolchains["//amdgpu:toolchain_type"].amdgpu

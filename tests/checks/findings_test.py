@@ -55,12 +55,15 @@ EXPECTED = {
 
 
 def test_every_library_has_an_expectation():
-    assert {path.stem for path in HERE.glob("_checks/*.checked")} == set(EXPECTED)
+    assert {path.stem for path in HERE.glob("findings/_checks/*.checked")} == set(EXPECTED)
 
 
 @pytest.mark.parametrize("name", EXPECTED)
 def test_findings(name):
-    files = [HERE / f"_checks/{name}.checked", *HERE.glob(f"_checks/{name}/*.checked")]
+    files = [
+        HERE / f"findings/_checks/{name}.checked",
+        *HERE.glob(f"findings/_checks/{name}/*.checked"),
+    ]
     records = [path.read_text().splitlines() for path in files]
     messages = [line for lines in records for line in lines[:-1]]
     assert any(lines[-1] != "status 0" for lines in records) == ("error" in EXPECTED[name][:1])

@@ -9,7 +9,7 @@ from amdgpu_targets._build.optional_names import is_optional
 
 
 def missing(path):
-    *errors, status = Path("tests/hip", path).read_text().splitlines()
+    *errors, status = Path("tests/hip/findings", path).read_text().splitlines()
     assert status == "status 1"
     assert all("__HIP_DEVICE_COMPILE__" in line and "optional_kernels" in line for line in errors)
     found = [re.match(r"error: \S+ \((\w+)\): host code uses the (.*), which", e) for e in errors]

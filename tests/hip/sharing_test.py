@@ -102,3 +102,15 @@ def test_listings_show_the_code_that_each_gpu_gets(stem, processor, kernel):
     assert f"amdhsa--{processor}" in assembly
     assert f'"target-cpu"="{processor}"' in ir
     assert f'"{kernel}"' in (HERE / f"{stem}.resources.json").read_text()
+
+
+@pytest.mark.parametrize("gpu", ["gfx1030", "gfx1031"])
+def test_a_listing_assembles_to_the_code_that_a_shared_build_ships(gpu, tmp_path):
+    shipped = file_of("exact", "math.hip", gpu)
+    clang = Path(tool("clang-22"))
+    target = ["--no-default-config", "--target=amdgcn-amd-amdhsa", f"-mcpu={gpu}", "-nogpulib"]
+    run(clang, *target, "-c", shipped.with_suffix(".s"), "-o", tmp_path / "k.o")
+    run(clang.with_name("ld.lld"), "-shared", tmp_path / "k.o", "-o", tmp_path / "k.hsaco")
+    listed, built = CodeObject(tmp_path / "k.hsaco"), CodeObject(shipped)
+    assert (listed.flags, listed.code) == (built.flags, built.code)
+    assert built.code

@@ -95,7 +95,6 @@ def _request(request):
         ],
         "host_names": [unit.names.path for unit in module.host_units] if module else [],
         "host_units": _units(module.host_units if module else [], declared),
-        "is_recorded": options.is_recorded,
         "is_strict": context.flags.checks == "strict",
         "label": context.label,
         "optional_kernels": options.optional_kernels,
@@ -137,19 +136,18 @@ def _declare(context, name, module, folds, options):
     )
     return output
 
-def check_options(*, serves, named, is_recorded, optional_kernels = []):
+def check_options(*, serves, named, optional_kernels = []):
     """Gathers what the checks need to know of a target.
 
     Args:
       serves: A dict from a code object's target ID to the names of the GPUs that it serves.
       named: What the user asked for. A generic among these may differ from its GPUs, with a warning.
-      is_recorded: Whether each action writes its messages and status to its output, and succeeds.
       optional_kernels: As on `hip_library`.
 
     Returns:
       A value for `check_module`.
     """
-    return struct(serves = serves, named = named, is_recorded = is_recorded, optional_kernels = optional_kernels)
+    return struct(serves = serves, named = named, optional_kernels = optional_kernels)
 
 def check_module(context, module, name, options):
     """Declares the checks of a module.

@@ -105,8 +105,6 @@ class Check(NamedTuple):
     declared: list[list[str]]
     """Sets of files and folders. Many units share one."""
     is_strict: bool
-    is_recorded: bool
-    """Whether to write the messages and the status to `output`, for this module's own tests."""
 
 
 class HostHalf(NamedTuple):

@@ -9,10 +9,6 @@ load("//amdgpu/private/actions:run.bzl", "refuse")
 
 visibility("//...")
 
-def is_recorded(ctx):
-    """Returns whether a target has the tag by which this module's own tests read what the checks find."""
-    return "amdgpu-record-findings" in ctx.attr.tags and ctx.label.repo_name == Label("//amdgpu/private/rules/device:publish.bzl").repo_name
-
 def publish(ctx, context, *, library, code_objects, serves, skipped, named = [], output_groups = {}):
     """Links code objects from wherever they were built into the library's folder, and checks them.
 
@@ -40,7 +36,7 @@ def publish(ctx, context, *, library, code_objects, serves, skipped, named = [],
         refuse(ctx.actions, unbuilt.keys(), unbuilt.values()[0])
 
     module = ModuleInfo(stem = library, code_objects = [built for built in code_objects if built.file], host_units = [], logs = [])
-    checked = check_module(context, module, "_checks/" + ctx.label.name, check_options(serves = serves, named = named, is_recorded = is_recorded(ctx)))
+    checked = check_module(context, module, "_checks/" + ctx.label.name, check_options(serves = serves, named = named))
 
     # The action of a file that cannot be built says why.
     shown = {group: depset(listed + unbuilt.keys()) for group, listed in listings(context, module).items()}

@@ -27,7 +27,6 @@ load(
     "to_programs_configuration",
 )
 load("//amdgpu/private/model:selection.bzl", "parse_exact", "parse_requires")
-load("//amdgpu/private/rules/device:publish.bzl", "is_recorded")
 load("//amdgpu/private/toolchain:type.bzl", "TOOLCHAIN_TYPE")
 load(":cc_library.bzl", "read_cc_library")
 load(":device_link.bzl", "linked_module")
@@ -73,7 +72,7 @@ def _compile_device_code(ctx, context, halves, host_halves, gpus):
 
 def _ship(ctx, context, plan, device, host_command, lacking):
     """Checks and bundles each module. Returns their `stubs`, the `modules` of `HipLibraryInfo`, and the output `groups`."""
-    options = check_options(serves = plan.serves, named = plan.selectors, is_recorded = is_recorded(ctx), optional_kernels = device.optional_kernels)
+    options = check_options(serves = plan.serves, named = plan.selectors, optional_kernels = device.optional_kernels)
     layout = bundle_layout(context, ctx.attr, plan.code_objects, flat(host_command.trailing))
     stubs, shipped = [], []
     groups = {group: [] for group in _OUTPUT_GROUPS} | {"_validation": list(device.validations)}
@@ -83,7 +82,7 @@ def _ship(ctx, context, plan, device, host_command, lacking):
         checked = check_module(context, module, module.stem, options)
 
         # A validation would force a device link that a later one replaces, so there the stub waits for the checks.
-        waits = bool(device.link) and not is_recorded(ctx)
+        waits = bool(device.link)
         stubs.append(write_stub(context, host_command, module, bundle, lacking = lacking, link = device.link, checked = checked if waits else []))
         shipped.append(struct(bundle = bundle, files = files))
         own = {"_validation": [] if waits else checked, "bundles": [bundle], "code_objects": files.values()}

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
-from contextlib import redirect_stderr
 
 from ..._errors import TargetError
 from ..._formats.code_object import CodeObject
@@ -65,12 +64,5 @@ def _findings(request: Check) -> Iterator[Finding]:
 
 
 def run(request: Check) -> int:
-    with open(request.output, "w", encoding="utf-8", errors="backslashreplace") as output:
-        if not request.is_recorded:
-            return report(request.label, _findings(request), request.is_strict)
-        with redirect_stderr(output):
-            print(
-                f"status {report(request.label, _findings(request), request.is_strict)}",
-                file=output,
-            )
-        return 0
+    with open(request.output, "wb"):
+        return report(request.label, _findings(request), request.is_strict)
