@@ -66,6 +66,9 @@ PARTS = [
     "__global__ void k$(int* v) { *v = N$; }",
     "#ifdef __GPU__\n#define N$ 2\n#else\n#define N$ 4\n#endif\n__global__ void k$(int* v) {\n"
     "#pragma unroll N$\nfor (int i = 0; i < *v; i++) v[i + 1] += i; }",
+    '#define N$ 1\n#pragma push_macro("N$")\n#undef N$\n#define N$ 8\n'
+    '#ifdef __GPU__\n#pragma pop_macro("N$")\n#endif\n#pragma pack(push, N$)\n'
+    "struct S$ { char c; double d; };\n#pragma pack(pop)\n__device__ int size$ = sizeof(S$);",
     "#ifdef __GPU__\ntemplate <class T> T unused$();\n#endif",
     "#if JOIN(__g, fxNUMBER__)\n__global__ void k$() {}\n#endif",
     "#ifdef __GPU__\n__device__ int l$ = __builtin_LINE();\n#else\n"

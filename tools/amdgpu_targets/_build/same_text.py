@@ -21,7 +21,7 @@ _END_OF_BUILT_INS = b'\n# 1 "<command line>"'
 _BUILT_IN_MARKER = re.compile(rb'\n# \d+ "<built-in>.*')
 _WORD = re.compile(rb"[\w$]+")
 _PRAGMA = re.compile(rb"\n[ \t]*#pragma (.*)")
-_DEFINITION = re.compile(rb"\n#define ([\w$]+)(.*)")
+_DEFINITION = re.compile(rb"\n#(?:define|undef) ([\w$]+)(.*)")
 # Clang answers these after preprocessing.
 _ASKS_THE_NAME = re.compile(rb'_processor_is\b(?:\s*\(\s*"([\w-]+)"\s*\))?')
 _NAMES_A_TARGET = b"arch="
@@ -51,10 +51,11 @@ def name_macros(target_ids: Iterable[str]) -> list[str]:
     return [*map(name_macro, target_ids), *NAME_STRINGS]
 
 
-def _macros_of_pragmas(text: bytes) -> list[bytes] | None:
+def _macros_of_pragmas(text: bytes, is_blind: bool) -> list[bytes] | None:
     """Clang expands most pragmas only when it parses, so their macros' definitions count.
 
-    Returns None if one pastes tokens, since that can name any other macro.
+    Returns None if one pastes tokens, since that can name any other macro. Also if one has several
+    definitions, since no text shows which of them a GPU's `pop_macro` brought back.
     """
     pending = set(_WORD.findall(b" ".join(set(_PRAGMA.findall(text)))))
     definitions: dict[bytes, list[bytes]] = {}
@@ -63,8 +64,9 @@ def _macros_of_pragmas(text: bytes) -> list[bytes] | None:
     reached = []
     while pending:
         name = pending.pop()
-        for body in definitions.pop(name, ()):
-            if b"##" in body:
+        bodies = definitions.pop(name, [])
+        for body in bodies:
+            if b"##" in body or (len(set(bodies)) > 1 and not is_blind):
                 return None
             reached.append(name + body)
             pending.update(_WORD.findall(body))
@@ -88,7 +90,7 @@ def preprocess(command: Sequence[str], forbidden: Sequence[str] = ()) -> Text | 
     # A macro of the command line is defined before that pragma, which then lets it through.
     if done.returncode or not found or _defines_with(rest, forbidden):
         return None
-    code, macros = _BUILT_IN_MARKER.sub(b"", rest), _macros_of_pragmas(output)
+    code, macros = _BUILT_IN_MARKER.sub(b"", rest), _macros_of_pragmas(output, bool(forbidden))
     if macros is None:
         return Text(code, None)
     warnings = re.findall(rb".*: warning: .*", done.stderr)
