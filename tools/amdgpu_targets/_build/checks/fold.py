@@ -54,8 +54,8 @@ def _renaming(old: str, new: str) -> list[str]:
     return [
         *(f"-U{name}" for name in (name_macro(old), *NAME_STRINGS, *_SETTING_MACROS)),
         f"-D{name_macro(new)}=1",
-        f'-D__amdgcn_processor__="{new.partition(":")[0]}"',
-        f'-D__amdgcn_target_id__="amdgcn-amd-amdhsa--{new}"',
+        f'-D__amdgcn_processor__="{name_macro(new).strip("_")}"',
+        f'-D__amdgcn_target_id__="{new}"',
     ]
 
 
