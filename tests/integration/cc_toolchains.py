@@ -6,7 +6,7 @@ import subprocess
 
 from tests.integration.workspace import installed
 
-CLANGS, LIBCXX, SYSROOT = "cc/lib/clang/18", "cc/include/libcxx", "cc/sysroot"
+CLANGS, LIBCXX, SYSROOT = "cc/lib/clang/18", "cc/clang/18/libcxx", "cc/gcc/sysroot"
 # Each name's options, as its own sources give them. None lists its folders for Bazel.
 HERMETIC = {
     "toolchains_llvm": [

@@ -17,7 +17,7 @@ def test_a_hermetic_toolchain_gives_its_own_headers_but_not_its_clangs(ws, llvm,
         read = (ws.path / "bazel-bin/uses/_objs/uses.library/uses" / depfile).read_text().split()
         assert f"{cc_toolchains.LIBCXX}/complex" in read
         assert [path for path in read if path.endswith("cuda_wrappers/new")]
-        assert [path for path in read if "/clang/18/" in path or path.startswith("/usr/")] == []
+        assert [path for path in read if "lib/clang/18/" in path or path.startswith("/usr/")] == []
 
 
 CROSS = """

@@ -7,9 +7,16 @@ _FOLDER_OPTIONS = ["-isystem", "-cxx-isystem", "-stdlib++-isystem", "-internal-i
 _NO_DEFAULT_FOLDERS = ["-nostdinc", "-nostdlibinc", "--no-standard-includes"]
 _NO_DEFAULT_CXX_FOLDERS = _NO_DEFAULT_FOLDERS + ["-nostdinc++"]
 
+def _below(folder, parent):
+    """Returns the parts of a path after the last `parent` in a folder of libraries, such as lib64/clang."""
+    before, found, rest = ("/" + folder).rpartition("/%s/" % parent)
+    parts = before.split("/")
+    return rest.split("/") if found and any([part.startswith("lib") for part in parts[-2:]]) else []
+
 def _release_in(folder):
-    """Returns N for a clang's own lib/clang/N, or for a folder in it. Otherwise 0."""
-    name = ("/" + folder).rpartition("/clang/")[2].partition("/")[0].partition(".")[0]
+    """Returns N for a clang's own lib/clang/N, or for its `include` or `share`. Otherwise 0."""
+    parts = _below(folder.rstrip("/"), "clang")
+    name = parts[0].partition(".")[0] if parts and parts[1:] in [[], ["include"], ["share"]] else ""
     return int(name) if name.isdigit() else 0
 
 def clang_release(cc_toolchain, options = []):
@@ -38,7 +45,8 @@ def _folder_of(option):
 
 def _is_a_compilers_own(folder):
     """Such a folder has the other compiler's intrinsics, and a clang's has other HIP wrappers."""
-    return _release_in(folder) > 0 or ("/c++/" not in folder + "/" and ("/gcc/" in folder or "/gcc-cross/" in folder))
+    of_gcc = _below(folder, "gcc") or _below(folder, "gcc-cross")
+    return _release_in(folder) > 0 or of_gcc[2:] in [["include"], ["include-fixed"]]
 
 def _listed_folders(cc_toolchain, options):
     """Returns the C++ library's folders and the others, of those that a toolchain says its compiler searches."""
