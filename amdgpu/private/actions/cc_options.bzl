@@ -52,22 +52,29 @@ _NOT_FOR_KERNELS = option_patterns([
     "-pg",
     # They are for a CPU or its link, and clang's driver would pass them to the GPU or refuse them.
     "-falign-functions*",
+    "-fbasic-block-*",
     "-fcf-protection*",
     "-flto*",
     "-fopenmp-simd",
     "-fpatchable-function-entry*",
+    "-fsplit-machine-functions",
     "-fsplit-stack",
     "-fstack-protector*",
     "-ftls-model*",
+    "-fveclib*",
     "-fwhole-program-vtables",
     "-fzero-call-used-regs*",
     "-mbranch-protection*",
+    "-mbranches-within-32B-boundaries",
     "-mcmodel*",
     "-mfpmath*",
+    "-mfunction-return*",
+    "-mlarge-data-threshold*",
     "-mno-outline-atomics",
     "-moutline-atomics",
     "-mprefer-vector-width*",
     "-mstackrealign",
+    "-mtls-dialect*",
 ])
 
 # For kernels, the compilation mode decides these in place of the toolchain.
@@ -210,6 +217,6 @@ def options_of_halves(context, cc, command, env):
         clang_release = release,
         device = half(_is_for_kernels, search if unfortified == search else unfortified, []),
         # One position-independent object serves programs and shared libraries, and the rules read its symbols.
-        host = half(lambda _item: True, search, ["-fPIC", "-fno-lto"]),
+        host = half(lambda _item: True, search, ["-fPIC", "-fno-lto", "-fno-whole-program-vtables"]),
         inherited = words(items),
     )
