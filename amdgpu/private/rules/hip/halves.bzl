@@ -44,9 +44,15 @@ def _toolchains_own_words(host):
 def _in_bin_dir(words, library):
     return [word.replace(BIN_DIR, library[CcLibraryInfo].bin_dir) for word in words]
 
-def _exported_context(ctx, host, library, attributes, name):
+def _are_system_folders(library, on_host):
+    """`includes` gives -isystem before Bazel 9, and -I from then on. The host's command shows which."""
+    real = {folder: None for folder in library[CcInfo].compilation_context.includes.to_list()}
+    return not any([folder in real for folder in _in_bin_dir(on_host.exported.folders, library)])
+
+def _exported_context(ctx, host, library, on_host, attributes, name):
     """Returns the `CompilationContext` that a `cc_library` with one GPU's attributes would have."""
     exported = attributes.exported
+    folders = {"system_includes" if _are_system_folders(library, on_host) else "includes": _in_bin_dir(exported.folders, library)}
     return cc_common.compile(
         name = name,
         compilation_contexts = attributes.deps,
@@ -55,8 +61,7 @@ def _exported_context(ctx, host, library, attributes, name):
         public_hdrs = list(exported.hdrs + exported.textual_hdrs),
         quote_includes = _in_bin_dir([BIN_DIR], library) if not ctx.label.workspace_root else [],
         strip_include_prefix = exported.strip_include_prefix,
-        system_includes = _in_bin_dir(exported.folders, library),
-        **host
+        **(host | folders)
     )[0]
 
 def _search_of(library, attributes, context):
@@ -67,11 +72,17 @@ def _search_of(library, attributes, context):
 
 def _with_other_values(command, old_search, new_search, copts):
     """Returns a result of `read_command` with one GPU's defines, folders and `copts`."""
-    search = command.search
-    if old_search != new_search:
-        old = {"".join(option): None for option in old_search}
-        search = new_search + [option for option in search if "".join(option) not in old]
-    return struct(before = command.before, search = search, after = command.after, copts = copts, last = command.last)
+    if old_search == new_search:
+        return struct(before = command.before, search = command.search, after = command.after, copts = copts, last = command.last)
+
+    # The toolchain decides where the host's values stand. Each goes once, since --copt may give it too.
+    old = {"".join(option): True for option in old_search}
+    search = new_search + [option for option in command.search if not old.pop("".join(option), False)]
+    after, last = [
+        [item for item in part if item.is_toolchains or not old.pop("".join(item.option), False)]
+        for part in [command.after, command.last]
+    ]
+    return struct(before = command.before, search = search, after = after, copts = copts, last = last)
 
 def _with_first_folders(command, folders):
     """Without a sandbox the originals of converted files are there too, so these come first."""
@@ -164,7 +175,7 @@ def read_halves(ctx, context, host, code_objects):
 
             # The real context also has the host's private headers.
             is_usual = attributes.exported == on_host.exported and attributes.srcs == on_host.srcs
-            compilation = real if is_usual else _exported_context(ctx, host, library, attributes, "%s.%d" % (ctx.label.name, len(variants)))
+            compilation = real if is_usual else _exported_context(ctx, host, library, on_host, attributes, "%s.%d" % (ctx.label.name, len(variants)))
             old, new = _search_of(library, on_host, real), _search_of(library, attributes, compilation)
             own = [_with_other_values(command, old, new, _in_bin_dir(attributes.copts, library)) for command in commands]
             variants.append(struct(half = _halves_for(ctx, context, cc, library, attributes, compilation, own).device, graph = attributes.graph))
