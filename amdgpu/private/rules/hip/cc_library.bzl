@@ -42,7 +42,8 @@ def _stand_ins_impl(ctx):
     files, originals = [], {}
     for short_path in sources:
         # --per_file_copt matches a part of the path, so the source's own is in it.
-        files.append(ctx.actions.declare_file("_stand_ins/%s/%s%s" % (ctx.label.name, short_path.replace("../", "external/", 1), _STAND_IN)))
+        ending = "" if short_path.rpartition(".")[2] in CXX_EXTENSIONS else _STAND_IN
+        files.append(ctx.actions.declare_file("_stand_ins/%s/%s%s" % (ctx.label.name, short_path.replace("../", "external/", 1), ending)))
         ctx.actions.write(files[-1], "")
         originals[files[-1].path] = short_path
     files += files_of_kind(ctx.files.srcs, "host") + [file for file in ctx.files.srcs if file.extension in CC_HEADER_EXTENSIONS]
