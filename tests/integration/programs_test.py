@@ -72,9 +72,17 @@ def built(server):
 @pytest.fixture(scope="module")
 def with_flags(server):
     ws = with_programs(server)
-    flags = ["--copt=-fwrapv", "--copt=-fno-strict-aliasing", "--copt=-ffp-contract=off"]
+    flags = [
+        "--copt=-fwrapv",
+        "--copt=-fno-strict-aliasing",
+        "--copt=-ffp-contract=off",
+        "--copt=-DBOTH=5",
+    ]
     flags += [f"--action_env=CPLUS_INCLUDE_PATH={PROGRAMS}/action_env/site"]
-    flags += ["--per_file_copt=per_file_copt/main.*@-DROWS=8", r"--per_file_copt=\.hip$@-DBY_END=2"]
+    flags += [
+        "--per_file_copt=per_file_copt/main.cc$@-DROWS=8",
+        r"--per_file_copt=\.hip$@-DBY_END=2",
+    ]
     flags += [r"--per_file_copt=//per_file_copt:named\.hip@-DNAMED=3"]
     flags += ["--per_file_copt=copt_xarch/@-Xarch_gfx90a,-DTILE=99"]
     flags += [
@@ -119,7 +127,15 @@ def test_a_package_builds_in_silence(built, package):
     [
         ("wrapper_lost_error", {"three"}, ["reference to __host__ function '__throw_out_of_range"]),
         ("variable_in_data", {"k"}, ["host code uses the variable weights, which this GPU's"]),
-        ("host_wave", {"mixed"}, ["(gfx1100): argument 1 of", "264 bytes in host code and 136 on"]),
+        (
+            "host_wave",
+            {"mixed", "linked_wider"},
+            [
+                "(gfx1100): argument 1 of",
+                "264 bytes in host code and 136 on",
+                "host_wave/lanes.hip depends on the wave size",
+            ],
+        ),
         ("import_skips", {"k"}, ["//import_skips:k has no file for gfx1100", "partial = True"]),
         ("inline_constant", {"app"}, ["the inline variable gain is in two sources", "rdc = True"]),
         (
@@ -199,12 +215,17 @@ def test_an_option_after_xarch_is_for_that_gpu_alone(with_flags):
         ("action_env/app", "7\n"),
         ("per_file_copt/plain", "8\n"),
         ("per_file_copt/app", "8\n"),
+        ("per_file_copt/selecting", "8\n"),
         ("per_file_copt/by_label", "3 2\n"),
         ("parse_headers_launch/app", ""),
     ],
 )
 def test_flags_do_what_they_do_for_cc(with_flags, program, printed):
     assert with_flags.output_of(program) == printed
+
+
+def test_a_gpus_select_takes_away_only_the_hosts_own_value(with_flags):
+    assert with_flags.value("copt_xarch", "selecting", "k.hip") == 5
 
 
 def test_per_file_copt_reaches_kernels(with_flags):

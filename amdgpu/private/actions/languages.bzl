@@ -61,8 +61,8 @@ def _hip_headers(toolchain):
     # The first two stop the driver from looking for a ROCm of its own.
     return ["-nogpuinc", "--hip-version=" + toolchain.hip_version, "-include", "__clang_hip_runtime_wrapper.h", "-idirafter", toolchain.hip_include or ""]
 
-def _wave_size_macros(wave):
-    """Clang 22 dropped these, and HIP 6 and much other code still reads them."""
+def wave_size_macros(wave):
+    """Returns options for the macros of a wave size. Clang 22 dropped them, and HIP 6 and much other code still reads them."""
     return ["-D__AMDGCN_WAVEFRONT_SIZE%s=%d" % (end, wave) for end in ["", "__"]]
 
 def device_options_for(toolchain, target, mode, language):
@@ -80,7 +80,7 @@ def device_options_for(toolchain, target, mode, language):
 
     # Clang 19's driver warns about version 6, so the front end is told directly.
     version = ([] if language.startswith("assembler") else ["-Xclang"]) + ["-mcode-object-version=%d" % target.version]
-    wave = _wave_size_macros(target.wave) + ([] if target.wave == target.processor.wave_sizes[0] else ["-mwavefrontsize64"])
+    wave = wave_size_macros(target.wave) + ([] if target.wave == target.processor.wave_sizes[0] else ["-mwavefrontsize64"])
     headers = _hip_headers(toolchain) if language == "hip" else []
     return tuple(_COMMON + _OWN_OPTIONS[language] + version + wave + _MODE_OPTIONS[mode] + toolchain.copts + headers)
 
@@ -90,4 +90,4 @@ def options_by_language(toolchain, target, mode):
 
 def host_half_options(toolchain, wave):
     """Returns the same for the host half of a HIP source."""
-    return tuple(_COMMON + ["--offload-host-only"] + _wave_size_macros(wave) + toolchain.copts + _hip_headers(toolchain))
+    return tuple(_COMMON + ["--offload-host-only"] + wave_size_macros(wave) + toolchain.copts + _hip_headers(toolchain))

@@ -150,7 +150,7 @@ def amdgpu_toolchain(
       builtin_headers: (list of labels) Clang's own headers, in a folder named `include`, and the sanitizers'
         ignore lists in `share` beside it.
       data: (list of labels) Other files that the tools need, such as their shared libraries.
-      bundler: (label) clang-offload-bundler, for `amdgpu_bundle`.
+      bundler: (label) clang-offload-bundler, for `compress`.
       device_libs: (list of labels) The `.bc` files of ROCm's device libraries, for HIP, OpenCL and math.
       hip_headers: (list of labels) HIP's headers, and any others that `hip_copts` names.
       copts: (list of strings) Options for every compile.

@@ -160,6 +160,17 @@ class SharingNote(NamedTuple):
     output: str
 
 
+class HostWave(NamedTuple):
+    label: str
+    dep: str
+    source: str
+    command: list[str]
+    """That of the dep's host half, without its action and its output."""
+    other_wave: list[str]
+    """The options that give it the link's wave size."""
+    output: str
+
+
 class Verify(NamedTuple):
     label: str
     command: list[str]
@@ -295,6 +306,7 @@ class Pack(NamedTuple):
 # The name of a step is that of its module.
 STEPS = {
     "checks.check": Check,
+    "checks.host_wave": HostWave,
     "checks.limit_resources": LimitResources,
     "checks.list_resources": ListResources,
     "checks.verify": Verify,

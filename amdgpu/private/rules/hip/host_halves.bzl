@@ -82,7 +82,8 @@ def compile_host_halves(ctx, context, cc_toolchain, halves, gpus):
       gpus: Structs with the `build` of each GPU.
 
     Returns:
-      A struct of the `batches` of `UnitInfo`, all of those `units`, one `command`, the `runtimes` to link, and the `notes` for gcov.
+      A struct of the `batches` of `UnitInfo`, all of those `units`, one `command`, the `runtimes` to link,
+      the `notes` for gcov, and the `wave` size that they see.
     """
     waves = {gpu.build.target.wave: None for gpu in gpus}.keys()
     wave = waves[0] if len(waves) == 1 else _WAVE_OF_A_MIX
@@ -105,4 +106,4 @@ def compile_host_halves(ctx, context, cc_toolchain, halves, gpus):
 
     units = [unit for batch in batches for unit in batch]
     notes = [_notes_for_gcov(ctx, context, unit) for unit in units if unit.notes]
-    return struct(batches = batches, command = commands[0], notes = notes, runtimes = runtimes.values(), units = units)
+    return struct(batches = batches, command = commands[0], notes = notes, runtimes = runtimes.values(), units = units, wave = wave)

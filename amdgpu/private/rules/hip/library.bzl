@@ -60,11 +60,11 @@ def _compile_device_code(ctx, context, halves, host_halves, gpus):
     if not ctx.attr.rdc:
         each = source_modules(context, ctx.label.name, host_halves.batches, gpus)
         return struct(modules = each.modules, work = each.work, validations = each.validations, optional_kernels = ctx.attr.optional_kernels, link = None, info = None)
-    linked = linked_module(ctx, context, halves, host_halves.units, gpus, prebuilt_archives(ctx.attr.deps[0]))
+    linked = linked_module(ctx, context, halves, host_halves, gpus, prebuilt_archives(ctx.attr.deps[0]))
     return struct(
         modules = [linked.module] if linked.module.code_objects or linked.module.host_units else [],
         work = {unit.source.short_path: struct(staged = [], one_stage = {}) for unit in host_halves.units},
-        validations = [],
+        validations = linked.checked,
         optional_kernels = linked.optional_kernels,
         link = linked.link,
         info = linked.info,
@@ -75,7 +75,7 @@ def _ship(ctx, context, plan, device, host_command, lacking):
     options = check_options(serves = plan.serves, named = plan.selectors, optional_kernels = device.optional_kernels)
     layout = bundle_layout(context, ctx.attr, plan.code_objects, flat(host_command.trailing))
     stubs, shipped = [], []
-    groups = {group: [] for group in _OUTPUT_GROUPS} | {"_validation": list(device.validations)}
+    groups = {group: [] for group in _OUTPUT_GROUPS} | {"_validation": [] if device.link else list(device.validations)}
     for module in device.modules:
         files = {built.target.id: built.file for built in module.code_objects}
         bundle = write_bundle(context, layout, files, module.stem)
@@ -83,7 +83,7 @@ def _ship(ctx, context, plan, device, host_command, lacking):
 
         # A validation would force a device link that a later one replaces, so there the stub waits for the checks.
         waits = bool(device.link)
-        stubs.append(write_stub(context, host_command, module, bundle, lacking = lacking, link = device.link, checked = checked if waits else []))
+        stubs.append(write_stub(context, host_command, module, bundle, lacking = lacking, link = device.link, checked = checked + device.validations if waits else []))
         shipped.append(struct(bundle = bundle, files = files))
         own = {"_validation": [] if waits else checked, "bundles": [bundle], "code_objects": files.values()}
         for group, listed in (own | listings(context, module)).items():

@@ -1,0 +1,1 @@
+int lanes() { return __AMDGCN_WAVEFRONT_SIZE__; }
