@@ -1,4 +1,4 @@
-/* The C functions, types and macros of the release. A changed signature does not compile. */
+/* The C functions, types and macros in the docs. A changed signature does not compile. */
 #undef NDEBUG
 #include <assert.h>
 #include <string.h>
@@ -33,8 +33,8 @@ static void test_the_matcher(void) {
 static void test_the_embed_header(void) {
   size_t count = 0;
   Object all = embed_all(&count);
-  assert(count == 2 && !strcmp(all[0].target_id, "gfx9-4-generic:xnack+"));
-  assert(embed_find("gfx1101") == &all[1] && !memcmp(all[1].data, "\177ELF", 4));
+  assert(count == 1 && !strcmp(all->target_id, "gfx11-generic"));
+  assert(embed_find("gfx1101") == all && !memcmp(all->data, "\177ELF", 4));
   assert(!embed_find("gfx900"));
 }
 

@@ -1,4 +1,4 @@
-"""The releases' CMake function, from a copy of its two files."""
+"""The CMake function, from a copy of its two files."""
 
 import shutil
 
@@ -10,7 +10,7 @@ from tests.support import run, tool
 @pytest.mark.parametrize(
     ("arguments", "expanded"),
     [
-        ("TARGETS gfx1100 gfx942:xnack+", "gfx942:xnack+;gfx1100"),  # CHANGELOG.md has the step
+        ("TARGETS gfx1100 gfx942:xnack+", "gfx942:xnack+;gfx1100"),
         ("TARGETS gfx1100 gfx942:xnack+ POLICY generic", "gfx9-4-generic:xnack+;gfx11-generic"),
         ("TARGETS gfx101X-dgpu POLICY generic", "gfx10-1-generic"),
         ('POLICY exact TARGETS "gfx1100;gfx90a"', "gfx90a;gfx1100"),

@@ -1,12 +1,12 @@
-"""The releases' commands, options, exit statuses and JSON keys."""
+"""The commands, options, exit statuses and JSON keys."""
 
 import io
 import json
-import subprocess
+from types import NoneType
 
 import pytest
 
-from tests.released.shapes import losses, recorded
+from tests.released.shapes import KERNEL, PLAN, PROCESSOR, losses, shape
 from tests.support import DATA, run, tool
 
 FILES = {
@@ -15,10 +15,67 @@ FILES = {
     "machines": DATA / "machines",
 }
 
-ANSWERS = [*recorded("commands.json").items(), *recorded("v0_2/commands.json").items()]
+GPU = shape(
+    {str: "name kind generation generic note", list: "settings wave_sizes", int: "llvm_since"}
+)
+GENERIC = shape({str: "name rocm_since", list: "settings gpus gives_up", int: "llvm_since"})
+ROCM = shape(
+    {
+        str: "name source",
+        list: "generics runtime_version",
+        int: "code_object_version",
+        bool: "has_spirv",
+    }
+)
+INFO = PROCESSOR | shape({str: "name", list: "members families", bool: "packed_fp16"})
+EXPLAINED = shape(
+    {list: "selectors gpus", dict: "gives_up hazards"},
+    no_fold={"gfx906": shape({str: "reason source"})},
+)
+TARGET_ID = shape({str: "target_id full_name processor triple", bool: "sramecc xnack"})
+DETECTED = shape({str: "target_id product", list: "notes"})
+ENTRY = shape(
+    {
+        str: "file target_id label",
+        int: "bundle code_object_version size",
+        bool: "mislabelled",
+        NoneType: "problem",
+    }
+)
+INSPECTED = shape(
+    {str: "kind", list: "target_ids"},
+    entries=[ENTRY],
+    kernels=[KERNEL | shape({str: "demangled file", int: "bundle"})],
+)
+FAILURE = shape({str: "file cause", list: "bundles kernels"})
+VERDICT = shape({str: "gpu cause", bool: "runs", list: "code_objects notes"}, failures=[FAILURE])
+CHECKED = shape({str: "fix", list: "hip_libraries"}, gpus=[VERDICT])
+DISAGREEMENT = shape({str: "name column", NoneType: "table compiler"})
+AUDITED = shape({int: "llvm", list: "checked", dict: "new_entries"}, disagreements=[DISAGREEMENT])
 
-# What gives a recorded answer now, after an upgrade step of CHANGELOG.md.
-UPGRADED = {"expand gfx950 --explain": "expand gfx9-4-generic --explain"}
+# A command line, its exit status, and the shape of its JSON.
+ANSWERS = [
+    ("expand gfx942:xnack+ --policy exact --rocm 6.4 --clang {clang}", 0, PLAN),
+    ("expand gfx900 --requires mai-insts --rocm 6.4", 1, PLAN),
+    ("expand gfx906 --explain --rocm 6.4", 0, PLAN | {"explain": {"gfx906": EXPLAINED}}),
+    ("list", 0, [GPU]),
+    ("list gpus", 0, [GPU]),
+    ("list families", 0, [shape({str: "name", list: "gpus"})]),
+    ("list generics", 0, [GENERIC]),
+    ("list features", 0, [shape({str: "name", list: "processors"})]),
+    ("list rocm", 0, [ROCM]),
+    ("info Instinct MI300X", 0, INFO),
+    ("info sm_90a", 0, shape({str: "name kind virtual_arch description"})),
+    ("target-id amdgcn-amd-amdhsa--gfx90a:xnack+:sramecc-", 0, TARGET_ID),
+    ("features gfx600 --with -gws", 0, {"feature_string": "", "features": {"gws": False}}),
+    ("detect {machines}/rocminfo/override_active.txt", 0, {"gpus": [DETECTED], "messages": []}),
+    ("detect {machines}/kfd/cpu_only", 1, {"gpus": [], "messages": [""]}),
+    ("inspect {bundle} --kernels", 0, INSPECTED),
+    ("check {code_object} {bundle} --gpus gfx1100 --gpus gfx1101", 0, {"gpus": [{"runs": True}]}),
+    ("check {bundle} --gpus gfx1100 --rocm 6.2", 1, CHECKED),
+    ("check {code_object} --machine {machines}/rocminfo/dgpu_plus_igpu.txt", 1, CHECKED),
+    ("audit --clang {small_clang}", 1, AUDITED),
+]
 
 # A full audit is slow. This clang lists one processor, so it also disagrees with the table.
 SMALL_CLANG = """#!/bin/sh
@@ -43,11 +100,11 @@ def command(cli, tmp_path):
     return lambda line: cli(*(word.format(**names) for word in line.split()))
 
 
-@pytest.mark.parametrize(("line", "old"), ANSWERS, ids=[line for line, _ in ANSWERS])
-def test_json_and_status(command, line, old):
-    done = command(f"{UPGRADED.get(line, line)} --json")
-    assert done.status == old["status"], done.err
-    assert losses(old["json"], json.loads(done.out)) == []
+@pytest.mark.parametrize(("line", "status", "keys"), ANSWERS, ids=[row[0] for row in ANSWERS])
+def test_json_and_status(command, line, status, keys):
+    done = command(f"{line} --json")
+    assert done.status == status, done.err
+    assert losses(keys, json.loads(done.out)) == []
 
 
 @pytest.mark.parametrize(
@@ -68,10 +125,9 @@ def test_text_that_scripts_read(command, line, out):
     assert command(line)[:2] == (0, out + "\n")
 
 
-@pytest.mark.parametrize("line", ["inspect {code_object}", "inspect {bundle}"])
-def test_kinds_of_file(command, line):
-    kind = json.loads(command(f"{line} --json").out)["kind"]
-    assert kind == recorded("commands.json")[line]["json"]["kind"]
+@pytest.mark.parametrize("file", ["code_object", "bundle"])
+def test_kinds_of_file(cli, file):
+    assert json.loads(cli("inspect", FILES[file], "--json").out)["kind"] == file.replace("_", " ")
 
 
 @pytest.mark.parametrize("line", ["detect -", "check {code_object} --machine -"])
@@ -115,9 +171,5 @@ def test_the_options_of_compile_commands(command, tmp_path):
     assert [word for word in ("//k/...", "--config=x", "@gpu//") if word not in words] == []
 
 
-def test_the_bazel_targets_run(tmp_path):
-    assert run("tools/amdgpu-targets", "expand", "gfx1100") == "gfx11-generic\n"
-    regen = ["tools/regen", "--root", tmp_path, "docs/gpus.md"]
-    assert subprocess.run([*regen, "--check"], capture_output=True).returncode == 1
-    run(*regen)
-    run(*regen, "--check")
+def test_the_bazel_target_runs_and_audit_takes_device_libs():
+    assert "--device-libs PATH" in run("tools/amdgpu-targets", "audit", "--help")

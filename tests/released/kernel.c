@@ -1,3 +1,3 @@
 #include <shared.h>
 
-__attribute__((amdgpu_kernel)) void store(int* out) { *out = value(); }
+__attribute__((amdgpu_kernel)) void store(int* out) { *out = VALUE; }

@@ -1,4 +1,4 @@
-"""The names in the table of release 0.1.0. Python reads this file too."""
+"""The names in the table, and of ROCm's libraries. Python reads this file too."""
 
 # As labels spell them.
 CODE_OBJECTS = """
@@ -21,7 +21,7 @@ gfx1011-xnack- gfx1012 gfx1012-xnack+ gfx1012-xnack- gfx1013 gfx1013-xnack+ gfx1
 gfx1030 gfx1031 gfx1032 gfx1033 gfx1034 gfx1035 gfx1036 gfx11-generic gfx1100 gfx1101 gfx1102 gfx1103 gfx1150
 gfx1151 gfx1152 gfx1153 gfx1154 gfx11-7-generic gfx1170 gfx1171 gfx1172 gfx12-generic gfx1200 gfx1201
 gfx12-5-generic gfx1250 gfx1250-sramecc+ gfx1250-sramecc- gfx1251 gfx1251-sramecc+ gfx1251-sramecc-
-gfx13-generic gfx1310
+gfx13-generic gfx1310 gfx1250-strict gfx1250-strict-sramecc+ gfx1250-strict-sramecc-
 """.replace("\n", " ").strip().split(" ")
 
 # As selectors.
@@ -62,5 +62,11 @@ gfx900 gfx902 gfx904 gfx906 gfx908 gfx909 gfx90a gfx90c gfx9-4-generic gfx940 gf
 gfx10-1-generic gfx1010 gfx1011 gfx1012 gfx1013 gfx10-3-generic gfx1030 gfx1031 gfx1032 gfx1033 gfx1034
 gfx1035 gfx1036 gfx11-generic gfx1100 gfx1101 gfx1102 gfx1103 gfx1150 gfx1151 gfx1152 gfx1153 gfx1154
 gfx11-7-generic gfx1170 gfx1171 gfx1172 gfx12-generic gfx1200 gfx1201 gfx12-5-generic gfx1250 gfx1251
-gfx13-generic gfx1310
+gfx13-generic gfx1310 gfx1250-strict
+""".replace("\n", " ").strip().split(" ")
+
+# In //amdgpu/hip.
+ROCM_LIBRARIES = """
+headers runtime hipblas hipblaslt hipcub hipfft hiprand hiprtc hipsolver hipsparse hsa miopen rccl rocblas
+rocfft rocprim rocrand rocsolver rocsparse rocthrust rocwmma
 """.replace("\n", " ").strip().split(" ")

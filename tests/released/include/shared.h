@@ -1,1 +1,1 @@
-int value(void);
+#define VALUE 42

@@ -1,4 +1,0 @@
-#include <shared.h>
-#include <value.inc>
-
-int value(void) { return VALUE; }

@@ -1,3 +1,0 @@
-#include "lab/scale.h"
-
-int main() { return factor() != 2; }
