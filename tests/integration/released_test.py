@@ -1,4 +1,4 @@
-"""What a module for release 0.1.0 or 0.2.0 can name. tests/released has the rest."""
+"""The documented names that need a module of their own. tests/released has the rest."""
 
 import runpy
 
@@ -58,8 +58,7 @@ amdgpu.family(name = "lab", members = ["gfx9-lab", "gfx90a-dcgpu"])
 
 
 def test_every_label_is_visible(ws):
-    strict = [f"gfx1250-strict{setting}" for setting in ("", "-sramecc+", "-sramecc-")]
-    code_objects = NAMES["CODE_OBJECTS"] + strict
+    code_objects = NAMES["CODE_OBJECTS"]
     compiling = [*code_objects, "wave32", "wave64", *(f"has_{name}" for name in NAMES["FEATURES"])]
     ours = [
         *(":families", ":policy", "amdgpu:toolchain_type", "amdgpu/runtime:runtime"),
