@@ -137,7 +137,7 @@ cc_library(name = "host", srcs = ["host.c"], deps = [":shared"])
 
 def test_the_oldest_rocm_reaches_libraries_imports_and_the_plan(ws):
     files = {f"{name}.co": name for name in ("gfx11-generic", "gfx1100", "gfx90a")}
-    write_prebuilt(ws, f'amdgpu_import(name = "both", code_objects = {files})')
+    write_prebuilt(ws, f'amdgpu_import(name = "both", code_objects = {files}, partial = True)')
     targets = ["//:kernels", "//:kernels.manifest", "//:plan", "//prebuilt:all"]
     ws.bazel("build", *targets, families("gfx1100,gfx1101"), flag("rocm", "6.2"))
     built = ws.path / "bazel-bin"
@@ -196,7 +196,7 @@ def test_an_import_that_is_not_what_it_says(ws):
     write_prebuilt(
         ws,
         "\n".join(
-            f'amdgpu_import(name = "{name}", code_objects = {files})'
+            f'amdgpu_import(name = "{name}", code_objects = {files}, partial = True)'
             for name, (files, _) in cases.items()
         )
         + '\namdgpu_import(name = "far", code_objects = {"gfx90a.co": "gfx90a"}, families = "fiji")'

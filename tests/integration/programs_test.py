@@ -38,10 +38,11 @@ class Built:
         assert re.search(r"INFO: \d+ process", out), out
         self.printed = by_package(out, rf"\b({'|'.join(packages)})[:/]")
         self.folder = ws.folder / f"programs{next(_COPIES)}"
-        for package in [*packages, "_solib_k8"]:
+        for package in packages:
             if (built := ws.path / "bazel-bin" / package).exists():
                 ignore = shutil.ignore_patterns("*.runfiles")
                 shutil.copytree(built, self.folder / package, ignore=ignore, symlinks=False)
+        (self.folder / "_solib_k8").symlink_to((ws.path / "bazel-bin/_solib_k8").resolve())
 
     def output_of(self, program):
         assert (self.folder / program).exists(), self.printed[program.partition("/")[0]]

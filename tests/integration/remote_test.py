@@ -63,6 +63,7 @@ def test_everything_runs_remotely_with_a_hermetic_host_toolchain(farm):
 
 
 def test_an_action_that_reads_this_machines_headers_runs_here(farm):
+    farm.write("app/whole.hip", amd_layouts.TWICE + amd_layouts.PROGRAM + "int edited;")
     targets = ("//app", "@amdgpu_targets//examples/languages:languages.gfx1100")
     spawns = farm.spawns(*targets, families("gfx1100"), "--spawn_strategy=remote,sandboxed")
     remote = {spawn["mnemonic"] for spawn in spawns if "remote" in spawn["runner"]}
