@@ -77,34 +77,44 @@ def _of_link(context, built, stem, outputs):
     before = paths_of(outputs + [toolchain.clang.executable] + sources) + ["--", toolchain.lld.executable.path]
     run_link(context, built.link, "listing.sh", before, [], inputs = sources, outputs = outputs, tools = [toolchain.clang], mnemonic = "AmdgpuListing")
 
-def listings(context, module):
-    """Declares the listings of a module. A prebuilt code object has no assembly or IR.
+def _outputs(context, module, built):
+    """Returns a code object's stem, and a dict from the name of each output group to its file in it."""
+    stem = "%s.%s" % (module.stem, target_id.in_label(built.target.id))
+    ends = {"resources": ".resources.json"} | ({"assembly": ".s", "ir": ".ll"} if built.link or built.units else {})
+    return stem, {group: context.actions.declare_file(stem + end) for group, end in ends.items()}
+
+def listings(context, modules):
+    """Declares the listings of a target's modules. A prebuilt code object has no assembly or IR.
 
     A device library and its target for one code object both declare that one's actions, so those know of neither.
 
     Args:
       context: See `amdgpu_context`.
-      module: `ModuleInfo`.
+      modules: A list of `ModuleInfo`.
 
     Returns:
       A dict from the name of each output group to a list of files.
     """
-    groups, compiled = {"assembly": [], "ir": [], "resources": []}, []
-    for built in module.code_objects:
-        stem = "%s.%s" % (module.stem, target_id.in_label(built.target.id))
-        groups["resources"].append(context.actions.declare_file(stem + ".resources.json"))
-        if built.link or built.units:
-            groups["assembly"].append(context.actions.declare_file(stem + ".s"))
-            groups["ir"].append(context.actions.declare_file(stem + ".ll"))
-        if built.link:
-            _of_link(context, built, stem, [groups["assembly"][-1], groups["ir"][-1]])
-        if built.units and not built.link:
-            compiled += built.units.to_list()
-        else:
-            _resources(context, [built], groups["resources"][-1:])
+    groups, compiled = {"assembly": [], "ir": [], "resources": []}, {}
+    for module in modules:
+        units, shown = [], {"assembly": [], "ir": []}
+        for built in module.code_objects:
+            stem, outputs = _outputs(context, module, built)
+            for group, file in outputs.items():
+                groups[group].append(file)
+            if built.link:
+                _of_link(context, built, stem, [outputs["assembly"], outputs["ir"]])
+            if built.link or not built.units:
+                _resources(context, [built], [outputs["resources"]])
+                continue
+            units += built.units.to_list()
+            compiled[outputs["resources"]] = built
+            for group, files in shown.items():
+                files.append(outputs[group])
 
-    # A large HIP target has many thousands of these files, so each source has three actions for all GPUs.
+        # A large HIP target has many thousands of these files, so each action serves all GPUs.
+        if units:
+            _of_compiles(context, units, shown)
     if compiled:
-        _of_compiles(context, compiled, groups)
-        _resources(context, module.code_objects, groups["resources"])
+        _resources(context, compiled.values(), compiled.keys())
     return groups

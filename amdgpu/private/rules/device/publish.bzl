@@ -39,7 +39,7 @@ def publish(ctx, context, *, library, code_objects, serves, skipped, named = [],
     checked = check_module(context, module, "_checks/" + ctx.label.name, check_options(serves = serves, named = named))
 
     # The action of a file that cannot be built says why.
-    shown = {group: depset(listed + unbuilt.keys()) for group, listed in listings(context, module).items()}
+    shown = {group: depset(listed + unbuilt.keys()) for group, listed in listings(context, [module]).items()}
     return [
         DefaultInfo(files = depset(files.values()), runfiles = ctx.runfiles(files.values())),
         AmdgpuLibraryInfo(files = files, skipped = skipped),

@@ -28,10 +28,11 @@ def _hip_builds_impl(ctx):
         return [HipBuildsInfo(builds = {})]  # Each HIP target reports it.
 
     lld, builds = _lld_script(context), {}
-    libraries = {name: hip_libraries(processor_libraries(context, processor)) for name, processor in TABLE.processors.items()}
+    known = [TABLE.processors[name] for name in context.toolchain.processors if name in TABLE.processors]
+    libraries = {processor.name: hip_libraries(processor_libraries(context, processor)) for processor in known}
     for code_object in TABLE.code_objects:
         name = target_id.split(code_object)[0]
-        for wave in TABLE.processors[name].wave_sizes:
+        for wave in TABLE.processors[name].wave_sizes if name in libraries else []:
             target = device_target_info(code_object, wave, version)
             builds[code_object, wave] = DeviceBuildInfo(
                 hip_libraries = libraries[name],

@@ -32,6 +32,8 @@ _NOT_FOR_HIP = [
 
 # An extension of C++ that a pattern of --per_file_copt is unlikely to mean.
 _STAND_IN = ".C"
+
+# Stands for no source, so that there is a command even if only a GPU has sources, or none has.
 _NO_SOURCE = "_"
 _NOWHERE = "<output>"
 
@@ -59,17 +61,21 @@ def _sources_for_cc(name, srcs, hidden):
     if type(srcs) != "list":
         _stand_ins(name = name + ".srcs", srcs = srcs, is_the_rest = True, **hidden)
         return [name + ".srcs"]
-    taken, rest = [], []
+    taken, rest, has_hip = [], [], False
     for entry in srcs:
         label = native.package_relative_label(entry)
         extension = label.name.rpartition(".")[2]
         if extension in CXX_EXTENSIONS + CC_HEADER_EXTENSIONS + HOST_ONLY_EXTENSIONS and "." in label.name:
             taken.append(entry)
+            has_hip = has_hip or extension in CXX_EXTENSIONS
         elif extension in HIP_EXTENSIONS and label == native.package_relative_label(":" + label.name):
             taken.append("%s.%s.%s" % (label.name, name, label.name.rpartition("/")[2]))
             _stand_ins(name = taken[-1], srcs = [entry], **hidden)
+            has_hip = True
         else:
             rest.append(entry)
+    if has_hip and not rest:
+        return taken
     _stand_ins(name = name + ".srcs", srcs = rest, is_the_rest = True, **hidden)
     return taken + [name + ".srcs"]
 
@@ -142,7 +148,7 @@ def _read_cc_library_impl(target, ctx):
         hip_objects = hip_objects,
         is_counted = is_counted,
         notes = notes,
-        usual = batches.keys().index(texts[_NO_SOURCE]),
+        usual = batches.keys().index(texts[_NO_SOURCE]) if _NO_SOURCE in texts else 0,
     )]
 
 read_cc_library = aspect(implementation = _read_cc_library_impl, provides = [CcLibraryInfo])

@@ -75,7 +75,8 @@ def _ship(ctx, context, plan, device, host_command, lacking):
     options = check_options(serves = plan.serves, named = plan.selectors, optional_kernels = device.optional_kernels)
     layout = bundle_layout(context, ctx.attr, plan.code_objects, flat(host_command.trailing))
     stubs, shipped = [], []
-    groups = {group: [] for group in _OUTPUT_GROUPS} | {"_validation": [] if device.link else list(device.validations)}
+    groups = {group: [] for group in _OUTPUT_GROUPS} | listings(context, device.modules)
+    groups["_validation"] = [] if device.link else list(device.validations)
     for module in device.modules:
         files = {built.target.id: built.file for built in module.code_objects}
         bundle = write_bundle(context, layout, files, module.stem)
@@ -86,7 +87,7 @@ def _ship(ctx, context, plan, device, host_command, lacking):
         stubs.append(write_stub(context, host_command, module, bundle, lacking = lacking, link = device.link, checked = checked + device.validations if waits else []))
         shipped.append(struct(bundle = bundle, files = files))
         own = {"_validation": [] if waits else checked, "bundles": [bundle], "code_objects": files.values()}
-        for group, listed in (own | listings(context, module)).items():
+        for group, listed in own.items():
             groups[group] += listed
     return struct(stubs = stubs, modules = shipped, groups = groups)
 
