@@ -13,6 +13,7 @@ package(default_visibility = ["//visibility:public"])
 amdgpu_import(
     name = "prebuilt",
     code_objects = {"gfx11-generic.co": "gfx11-generic", "gfx90a.co": "GFX90A"},
+    partial = True,
 )
 """
 
