@@ -120,6 +120,9 @@ def test_native_follows_the_cards_as_expand_does(ws, tmp_path):
         assert files == {f"kernels.{name}.hsaco" for name in built}
         assert set(expand()[1].split()) == set(built)
 
+    (folder / "nodes/3/properties").write_text("")
+    assert_both_refuse(f"node 3 of {folder} does not say which it is")
+
     # As in a container, one node cannot be read.
     (folder / "nodes/3/properties").unlink()
     (folder / "nodes/3/properties").mkdir()
