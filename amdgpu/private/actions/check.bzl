@@ -149,11 +149,20 @@ def check_options(*, serves, named, optional_kernels = []):
     """
     return struct(serves = serves, named = named, optional_kernels = optional_kernels)
 
+def _folds_by_source(generics):
+    """Returns lists of folds that have one source each. A HIP source may be compiled again, so it gets a list for each generic."""
+    folds = {}
+    for built in generics:
+        for unit in built.units.to_list():
+            key = (unit.source.short_path, built.target.id if unit.command.language == "hip" else None)
+            folds.setdefault(key, []).append((built.target, [unit], depset()))
+    return folds.values()
+
 def check_module(context, module, name, options):
     """Declares the checks of a module.
 
     Starting Python costs as much as a small compile, so one action checks all of its code objects.
-    Only a HIP source gets its own for each generic, because that check may compile it again.
+    The folds of each source get their own, so that an edit preprocesses no other source again.
 
     Args:
       context: See `amdgpu_context`.
@@ -166,13 +175,7 @@ def check_module(context, module, name, options):
     """
     if context.flags.checks == "off" or not context.flags.tool or not (module.code_objects or module.host_units):
         return []
-    outputs, light = [], []
-    for built in [built for built in module.code_objects if built.target.processor.is_generic and built.units]:
-        units = built.units.to_list()
-        others = [unit for unit in units if unit.command.language != "hip"]
-        if others or built.selects:
-            light.append((built.target, others, built.selects))
-        for index, unit in enumerate([unit for unit in units if unit.command.language == "hip"]):
-            own_name = "%s/%s.%d" % (name, target_id.in_label(built.target.id), index)
-            outputs.append(_declare(context, own_name, None, [(built.target, [unit], depset())], options))
-    return outputs + [_declare(context, name, module, light, options)]
+    generics = [built for built in module.code_objects if built.target.processor.is_generic and built.units]
+    outputs = [_declare(context, "%s.folds/%d" % (name, index), None, folds, options) for index, folds in enumerate(_folds_by_source(generics))]
+    selects = [(built.target, [], built.selects) for built in generics if built.selects]
+    return outputs + [_declare(context, name, module, selects, options)]
