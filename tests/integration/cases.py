@@ -20,6 +20,12 @@ def _call(rule, attrs):
     return f"{rule}({', '.join(f'{key} = {value!r}' for key, value in attrs.items())})"
 
 
+class Starlark(str):
+    """An expression, which goes into a BUILD file as it is."""
+
+    __repr__ = str.__str__
+
+
 class Select(NamedTuple):
     """A `select()` on `//amdgpu/compiling`."""
 

@@ -149,3 +149,18 @@ def test_the_wave_size_cannot_depend_on_what_is_compiled(ws):
     size = 'select({"@amdgpu_targets//amdgpu/compiling:gfx1100": 64, "//conditions:default": 32})'
     ws.write("w/BUILD.bazel", f'{LOAD}\namdgpu_device_library(name = "w", wavefront_size = {size})')
     assert "`wavefront_size` decides what is compiled" in ws.error("//w")
+
+
+@pytest.mark.parametrize(
+    ("file", "rule"), [("defs", "amdgpu_device_library"), ("hip", "hip_library")]
+)
+def test_nor_can_it_through_an_alias(ws, file, rule):
+    ws.write(
+        "w/BUILD.bazel",
+        f"""load("@amdgpu_targets//amdgpu:{file}.bzl", "{rule}")
+alias(name = "is", actual = "@amdgpu_targets//amdgpu/compiling:gfx1100")
+{rule}(name = "w", wavefront_size = select({{":is": 64, "//conditions:default": 32}}))""",
+    )
+    out = ws.error("//w")
+    assert "`wavefront_size` decides what is compiled" in out
+    assert "//w:w.request" in out

@@ -2,7 +2,17 @@
 
 import pytest
 
-from tests.integration.cases import GLOBAL, KERNEL, Results, Select, fails, silent, sources, warns
+from tests.integration.cases import (
+    GLOBAL,
+    KERNEL,
+    Results,
+    Select,
+    Starlark,
+    fails,
+    silent,
+    sources,
+    warns,
+)
 
 CHECKS = "--@amdgpu_targets//:checks="
 GFX11 = {"families": ["gfx1100,gfx1102"]}
@@ -25,10 +35,21 @@ def by_fp8(own, other=""):
     return by_name(own, other, test="__has_builtin(__builtin_amdgcn_cvt_f32_fp8)")
 
 
+def hidden(targets, condition='":is"'):
+    defines = Starlark(f'select({{{condition}: ["V=1"], "//conditions:default": ["V=2"]}})')
+    return {"more": targets, "local_defines": defines}
+
+
 MI300, MI300_EXACT = {"families": ["gfx942"]}, 'exact = ["gfx942"]'
 WIDEN = f"{KERNEL} k(float* p) {{ *p = __builtin_amdgcn_cvt_f32_fp8(*p, 0); }}"
 CONSTANT = "__attribute__((address_space(4)))"
 BY_GPU = {"local_defines": Select({"gfx1100": ["V=1"]}, ["V=2"])}
+COMPILING = "@amdgpu_targets//amdgpu/compiling"
+ALIAS = f'alias(name = "is", actual = "{COMPILING}:gfx1100")'
+GROUP = f"""load("@bazel_skylib//lib:selects.bzl", "selects")
+selects.config_setting_group(name = "is", match_any = ["{COMPILING}:gfx1100", "{COMPILING}:gfx1101"])
+"""
+ODD = r"""T='"\\": select({ ]})'"""
 DIFFERS = by_name(store(1), store(2))
 EMPTIED = by_name(store(1), f"{KERNEL} k(int* p) {{}}")
 CASES = {
@@ -160,6 +181,29 @@ CASES = {
         dep={"srcs": ["f.c"]} | BY_GPU,
         **GFX11,
     ),
+    "by_select_on_an_alias": fails(EXACT, {"k.c": store("V")}, **GFX11, **hidden(ALIAS)),
+    "by_select_on_a_group": fails(EXACT, {"k.c": store("V")}, **GFX11, **hidden(GROUP)),
+    "by_select_on_a_label": fails(
+        EXACT, {"k.c": store("V")}, **GFX11, **hidden(ALIAS, 'package_relative_label(":is")')
+    ),
+    "by_select_on_a_group_of_others": silent(
+        {"k.c": store("V")}, families=["gfx1102"], **hidden(GROUP)
+    ),
+    "by_select_with_odd_text": fails(
+        EXACT,
+        {"k.c": store(1)},
+        local_defines=Select({"gfx1100": [ODD, "V=1"]}, [ODD, "V=2"]),
+        **GFX11,
+    ),
+    "by_select_as_the_default": silent(
+        {"k.c": store(1)}, local_defines=Select({"gfx1100": [ODD]}, [ODD]), **GFX11
+    ),
+    "by_select_of_the_generic": silent(
+        {"k.c": store("V")}, local_defines=Select({"gfx11-generic": ["V=1"]}, ["V=2"]), **GFX11
+    ),
+    "by_select_of_a_feature": silent(
+        {"k.c": store("V")}, local_defines=Select({"has_fp8-insts": ["V=1"]}, ["V=2"]), **MI300
+    ),
     "by_select_exact": silent({"k.c": store("V")}, exact=["gfx1100"], **GFX11, **BY_GPU),
     "by_select_for_others": silent({"k.c": store("V")}, families=["gfx1102"], **BY_GPU),
     "by_select_with_the_generic": silent(
@@ -180,6 +224,7 @@ def results(server, llvm):
         deps=["//rocprim"],
     )
     ws = server.reset()
+    ws.module('bazel_dep(name = "bazel_skylib")')
     ws.write(
         "rocprim/BUILD.bazel",
         'load("@rules_cc//cc:cc_library.bzl", "cc_library")\n'

@@ -1,40 +1,88 @@
-"""Finds the GPUs that a library's `select()`s name. A generic takes none of their branches.
+"""Finds the GPUs for which a library's `select()` has a branch that their generic does not take.
 
-A rule sees only the branch that was taken, so a macro reads the text of each `select()`.
+A rule sees only the branch that was taken. So a macro reads the conditions from the text of each `select()`,
+and Bazel says which of them hold under each GPU's name. That also answers for an `alias` or a group.
 """
 
 load("//amdgpu/private/model:table.bzl", "TABLE")
 load("//amdgpu/private/model:target_id.bzl", "target_id")
+load("//amdgpu/private/toolchain:settings.bzl", "DEVICE_TARGET")
 
 visibility("//...")
 
-_CONDITION = "amdgpu/compiling:"
-_ID_OF_CONDITION = {target_id.in_label(name): name for name in TABLE.code_objects}
+_DEFAULT = "//conditions:default"
 
-def _branches(text):
-    """Returns a dict from each target ID that one select() names to the text of its list."""
-    branches = {}
-    for part in text.split(_CONDITION)[1:]:
-        condition, _, rest = part.partition('"')
-        if condition in _ID_OF_CONDITION:
-            branches[_ID_OF_CONDITION[condition]] = rest.partition(": ")[2].partition("], ")[0].partition("]})")[0]
-    return branches
+_HeldInfo = provider(doc = "Which conditions hold in a configuration.", fields = ["conditions"])
 
-def gpus_with_a_branch(attrs):
-    """Lists the GPUs that have a branch in some attribute, unless their generic has an equal one.
+_held = rule(implementation = lambda ctx: [_HeldInfo(conditions = ctx.attr.held)], attrs = {"held": attr.string_list()})
+
+def _condition(text, is_label):
+    if text.endswith(_DEFAULT):
+        return _DEFAULT
+
+    # A `Label` of the main repository prints no repository.
+    return "@@" + text if is_label and text.startswith("//") else text
+
+def _selects_in(value):
+    """Returns for each `select()` in a value a dict from condition to the strings of its branch."""
+    pieces = str(value).replace("\\\\", "\\134").replace('\\"', "\\042").split('"')
+    selects, branch = [], []
+    for before, text, after in zip(pieces[::2], pieces[1::2], pieces[2::2]):
+        if "})" in before:
+            branch = []
+        if "select({" in before:
+            selects.append({})
+        if after.startswith((":", "):")):
+            branch = selects[-1].setdefault(_condition(text, is_label = before.endswith("Label(")), [])
+        else:
+            branch.append(text)
+    return selects
+
+def declare_conditions(name, attrs, hidden):
+    """Declares a target that has the conditions of some attributes, if they have any.
 
     Args:
-      attrs: A macro's attributes.
+      name: Its name.
+      attrs: A macro's attributes. None of them is a dict.
+      hidden: Common attributes.
+
+    Returns:
+      Values for `BRANCHES_ATTRS`.
+    """
+    selects = [branches for value in attrs.values() if type(value) == "select" for branches in _selects_in(value)]
+    held = []
+    for condition in {condition: None for branches in selects for condition in branches if condition != _DEFAULT}:
+        held = held + select({condition: [condition], _DEFAULT: []})
+    if type(held) != "select":
+        return {}
+    _held(name = name, held = held, **(hidden | {"visibility": ["//visibility:private"]}))
+    return {"branches": json.encode(selects), "conditions": name}
+
+def _by_name_impl(settings, _attr):
+    own = settings[DEVICE_TARGET]
+    processor = TABLE.processors.get(target_id.split(own.partition("/")[0])[0])
+    members = {gpu: {DEVICE_TARGET: "%s/%s" % (own, gpu)} for gpu in (processor.members if processor else [])}
+    return members | {"own": {DEVICE_TARGET: own}}
+
+_by_name = transition(implementation = _by_name_impl, inputs = [DEVICE_TARGET], outputs = [DEVICE_TARGET])
+
+BRANCHES_ATTRS = {"branches": attr.string(), "conditions": attr.label(cfg = _by_name)}
+
+def _takes_another(branches, of_gpu, of_generic):
+    taken = [branches[condition] for condition in of_generic if condition in branches] or [branches.get(_DEFAULT)]
+    return any([branches[condition] not in taken for condition in of_gpu if condition in branches and condition not in of_generic])
+
+def gpus_with_a_branch(ctx):
+    """Lists those GPUs, while a generic is being compiled.
+
+    Args:
+      ctx: The context of a rule with `BRANCHES_ATTRS`.
 
     Returns:
       Names of processors.
     """
-    gpus = {}
-    for text in [text for value in attrs.values() if type(value) == "select" for text in str(value).split("select({")]:
-        branches = _branches(text)
-        for name, value in branches.items():
-            gpu, settings = target_id.split(name)
-            generic = TABLE.processors[gpu].generic
-            if generic and branches.get(target_id.join(generic, settings)) != value:
-                gpus[gpu] = None
-    return gpus.keys()
+    if not ctx.attr.branches:
+        return []
+    held = {name: target[_HeldInfo].conditions for name, target in ctx.split_attr.conditions.items()}
+    of_generic, selects = held.pop("own"), json.decode(ctx.attr.branches)
+    return [gpu for gpu in held if any([_takes_another(branches, held[gpu], of_generic) for branches in selects])]

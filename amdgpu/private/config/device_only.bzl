@@ -1,6 +1,6 @@
 """Declares a rule that is analysed only for a code object."""
 
-load(":branches.bzl", "gpus_with_a_branch")
+load(":branches.bzl", "declare_conditions")
 load(":needs_hip.bzl", "needs_of_sources")
 
 visibility("//...")
@@ -27,8 +27,9 @@ def device_only(*, rule, name, alias, attrs):
       alias: The attributes of the alias.
       attrs: The attributes of the private target.
     """
-    rule(**(attrs | hidden_attributes(alias) | {
-        "gpus_with_a_branch": gpus_with_a_branch(attrs) or None,
+    hidden = hidden_attributes(alias)
+    conditions = declare_conditions(name + ".conditions", attrs | {"exec_properties": None}, hidden)
+    rule(**(attrs | hidden | conditions | {
         "name": name,
         "target_compatible_with": ONLY_IN_DEVICE_CODE + needs_of_sources(attrs),
         "visibility": ["//visibility:private"],

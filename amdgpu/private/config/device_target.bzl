@@ -9,7 +9,7 @@ load("//amdgpu/private:providers.bzl", "ConditionsInfo", "DeviceTargetInfo")
 load("//amdgpu/private/model:rocm.bzl", "code_object_version")
 load("//amdgpu/private/model:table.bzl", "TABLE")
 load("//amdgpu/private/model:target_id.bzl", "target_id")
-load("//amdgpu/private/toolchain:settings.bzl", "DEVICE_TARGET", "GUARD")
+load("//amdgpu/private/toolchain:settings.bzl", "DEVICE_TARGET", "GUARD", "REQUEST_GUARD")
 
 visibility("//...")
 
@@ -18,6 +18,10 @@ _NOT_IN_DEPS = (
     "for the host. Move that select() into the HIP target's own `copts` or `local_defines`, or test a macro such as " +
     "__HIP_DEVICE_COMPILE__ or __gfx942__"
 )
+
+NOT_IN_A_REQUEST = "decides what is compiled, so it cannot select() on //amdgpu/compiling. Make two libraries, each with its own `families`"
+
+_REFUSALS = {GUARD: _NOT_IN_DEPS, REQUEST_GUARD: "an attribute such as `families`, `requires` or `wavefront_size` " + NOT_IN_A_REQUEST}
 
 def wave_size(code_object, requires):
     """Returns the wave size of a canonical target ID, given canonical feature names, which may hold one."""
@@ -43,9 +47,10 @@ def device_target_info(code_object, wave, version):
     return DeviceTargetInfo(id = code_object, processor = TABLE.processors[name], settings = settings, wave = wave, version = version)
 
 def _device_target_impl(ctx):
-    text, _, wave = ctx.build_setting_value.partition("/")
-    if text == GUARD:
-        return [ConditionsInfo(keys = {}, refusal = _NOT_IN_DEPS), DeviceTargetInfo(processor = None)]
+    # branches.bzl adds a GPU, whose name then holds in place of its generic's.
+    text, wave, gpu = (ctx.build_setting_value.split("/") + ["", ""])[:3]
+    if text in _REFUSALS:
+        return [ConditionsInfo(keys = {}, refusal = _REFUSALS[text]), DeviceTargetInfo(processor = None)]
     if not text:
         return [ConditionsInfo(keys = {}), DeviceTargetInfo(processor = None)]
     version, error = code_object_version(ctx.attr._rocm[BuildSettingInfo].value)
@@ -53,7 +58,8 @@ def _device_target_impl(ctx):
         fail("--@amdgpu_targets//:rocm: " + error)
     target = device_target_info(text, int(wave), version)
     keys = [feature for feature in target.processor.capabilities if not feature.startswith("wavefrontsize")]
-    return [ConditionsInfo(keys = {key: None for key in keys + target_id.implied(text) + ["device", "wavefrontsize" + wave]}), target]
+    names = target_id.implied(target_id.join(gpu, target.settings) if gpu else text)
+    return [ConditionsInfo(keys = {key: None for key in keys + names + ["device", "wavefrontsize" + wave]}), target]
 
 device_target = rule(
     implementation = _device_target_impl,

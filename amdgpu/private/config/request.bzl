@@ -7,8 +7,9 @@ load("@bazel_skylib//rules:common_settings.bzl", "BuildSettingInfo")
 load("//amdgpu/private:providers.bzl", "CompilerInfo", "PlanInfo", "SwitchInfo")
 load("//amdgpu/private/model:plan.bzl", "POLICIES", "fold", "make_plan")
 load("//amdgpu/private/model:selection.bzl", "is_none", "parse_requires", "parse_selection")
-load("//amdgpu/private/toolchain:settings.bzl", "DEVICE_TARGET", "GUARD", "HOST")
-load(":device_target.bzl", "device_configuration")
+load("//amdgpu/private/toolchain:settings.bzl", "DEVICE_TARGET", "GUARD", "HOST", "to_request_guard")
+load(":branches.bzl", "declare_conditions")
+load(":device_target.bzl", "NOT_IN_A_REQUEST", "device_configuration")
 load(":known_processors.bzl", "known_processors")
 load(":switch.bzl", "FAMILIES")
 
@@ -28,6 +29,7 @@ REQUEST_ATTRS = NEEDS_ATTRS | {
     "families": attr.string_list(),
     # Depending on it leaves one message for a bad flag, however many libraries there are.
     "flag": attr.label(providers = [PlanInfo]),
+    "guarded": attr.label(cfg = to_request_guard),
     "policy": attr.string(),
 }
 
@@ -43,10 +45,12 @@ def as_list(value):
     """Returns a string as a list of one, and any other value as it is."""
     return [value] if type(value) == "string" else value
 
-def request_attributes(*, families, policy, requires, wavefront_size, exact = None):
+def request_attributes(name, hidden, *, families, policy, requires, wavefront_size, exact = None):
     """Turns a macro's arguments into `REQUEST_ATTRS`.
 
     Args:
+      name: Starts the name of a helper target.
+      hidden: Its common attributes.
       families: As the user gave it.
       policy: Likewise.
       requires: Likewise.
@@ -63,10 +67,13 @@ def request_attributes(*, families, policy, requires, wavefront_size, exact = No
         "requires": as_list(requires) or None,
         "wavefront_size": wavefront_size,
     }
-    for name, value in attrs.items():
+    for attribute, value in attrs.items():
         if type(value) == "select" and "amdgpu/compiling:" in str(value):
-            fail("`%s` decides what is compiled, so it cannot select() on //amdgpu/compiling. Make two libraries, each with its own `families`" % name)
-    return attrs | {"flag": _FLAG if type(families) in ["NoneType", "select"] else None}
+            fail("`%s` %s" % (attribute, NOT_IN_A_REQUEST))
+    return attrs | {
+        "flag": _FLAG if type(families) in ["NoneType", "select"] else None,
+        "guarded": declare_conditions(name + ".request", attrs, hidden).get("conditions"),
+    }
 
 def required_features(attr):
     """Returns `requires` with the wave size, from `NEEDS_ATTRS`."""

@@ -65,8 +65,8 @@ def amdgpu_device_library(
         `copts`, `defines`, `includes` and `linkopts`; and common attributes.
     """
     code_attrs = {key: kwargs.pop(key) for key in _CODE_ATTRS if key in kwargs}
-    request = request_attributes(families = families, policy = policy, exact = exact, requires = requires, wavefront_size = wavefront_size)
     hidden = hidden_attributes(kwargs)
+    request = request_attributes(name, hidden, families = families, policy = policy, exact = exact, requires = requires, wavefront_size = wavefront_size)
     public = hidden | {key: kwargs.get(key) for key in ["target_compatible_with", "visibility"]}
     device_only(
         rule = code_object,

@@ -93,7 +93,7 @@ def _declare_library(name, public_name, attrs, is_program, located):
     needs_graph = is_program or bool(attrs.get("rdc"))
     own = declare_attributes(name, cc, hidden, needs_graph = needs_graph, counts_sources = attrs.pop("counts_sources", None))
 
-    request = request_attributes(**{key: attrs.pop(key, None) for key in _REQUEST_ATTRS})
+    request = request_attributes(name, hidden, **{key: attrs.pop(key, None) for key in _REQUEST_ATTRS})
     hip_library_rule(
         name = name,
         attributes = str(native.package_relative_label(name + ".attributes")),
@@ -226,7 +226,7 @@ def _unless_no_gpu(name, attrs):
     if not attrs.get("requires") and not attrs.get("wavefront_size"):
         return []
     hidden = hidden_attributes(attrs) | {"visibility": _PRIVATE}
-    has_gpus(name = name + ".has_gpus", **(request_attributes(**{key: attrs.get(key) for key in _REQUEST_ATTRS}) | hidden))
+    has_gpus(name = name + ".has_gpus", **(request_attributes(name + ".has_gpus", hidden, **{key: attrs.get(key) for key in _REQUEST_ATTRS}) | hidden))
     native.config_setting(name = name + ".no_gpu", flag_values = {name + ".has_gpus": "False"}, testonly = attrs["testonly"], visibility = _PRIVATE)
     return select({name + ".no_gpu": [_NEEDS_A_GPU], "//conditions:default": []})
 
