@@ -77,7 +77,7 @@ def test_expand_follows_a_real_compiler(cli):
 
 
 def test_expand_warns_of_what_clang_would_refuse(cli):
-    args = ("expand", "--format", "offload-arch")
+    args = ("expand", "--policy", "generic", "--format", "offload-arch")
     assert "cannot go into one clang command" in cli(*args, "gfx900,gfx902:xnack+").err
     assert "-mcode-object-version=6" in cli(*args, "gfx1100", "--clang", tool("clang-19")).err
 
@@ -113,9 +113,20 @@ def test_why_a_gpu_does_not_fold_is_shown(cli, gpu):
     assert f"no_fold_reason {reason} no_fold_source {source}" in info
 
 
+@pytest.mark.parametrize(
+    ("form", "printed"),
+    [
+        ("cmake", "gfx1100;gfx12-generic"),
+        ("offload-arch", "--offload-arch=gfx1100 --offload-arch=gfx12-generic"),
+    ],
+)
+def test_a_list_for_clang_has_only_the_generics_that_were_named(cli, form, printed):
+    assert cli("expand", "gfx1100,gfx12-generic", "--format", form).lines == [printed]
+
+
 @pytest.mark.parametrize("form", ["cmake", "comma", "offload-arch"])
 def test_a_folded_list_for_a_compiler_says_what_folding_can_change(cli, form):
-    done = cli("expand", "gfx110X-all,gfx12-generic", "--format", form)
+    done = cli("expand", "gfx110X-all,gfx12-generic", "--format", form, "--policy", "generic")
     assert (done.status, len(done.lines)) == (0, 1)
     assert done.err.startswith("note: folding into gfx11-generic can change")
     assert "--policy exact" in done.err
@@ -133,7 +144,7 @@ def test_a_folded_list_for_a_compiler_says_what_folding_can_change(cli, form):
     ],
 )
 def test_a_list_says_where_a_gpu_would_load_code_that_is_wrong_for_it(cli, selection, is_noted):
-    err = cli("expand", selection, "--format", "cmake").err
+    err = cli("expand", selection, "--format", "cmake", "--policy", "generic").err
     assert ("gfx950 would load gfx9-4-generic" in err) == is_noted
 
 

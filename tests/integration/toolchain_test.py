@@ -58,9 +58,7 @@ def test_clang_19(ws, llvm19):
 
 def test_without_a_compiler_only_device_code_fails(ws, tmp_path):
     ws.bazel("build", "//:plan", using(tmp_path), families("gfx1170"))
-    assert (ws.path / "bazel-bin/plan.txt").read_text().split()[
-        0
-    ] == "--offload-arch=gfx11-7-generic"
+    assert (ws.path / "bazel-bin/plan.txt").read_text().startswith("--offload-arch=gfx1170 ")
     out = ws.error("//:kernels", using(tmp_path))
     assert all(
         text in out for text in (f"no clang in {tmp_path}/bin", "apt install", "amdgpu.archive(")

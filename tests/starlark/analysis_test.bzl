@@ -21,7 +21,7 @@ def _families_impl(ctx):
         "AMDGPU_CODE_OBJECTS": "gfx9-4-generic:xnack+ gfx11-generic",
         "AMDGPU_CODE_OBJECT_VERSION": "6",
         "AMDGPU_GPUS": "gfx942 gfx1100",
-        "AMDGPU_OFFLOAD_ARCH_FLAGS": "--offload-arch=gfx9-4-generic:xnack+ --offload-arch=gfx11-generic",
+        "AMDGPU_OFFLOAD_ARCH_FLAGS": "--offload-arch=gfx942:xnack+ --offload-arch=gfx1100",
     }, target[platform_common.TemplateVariableInfo].variables)
     return analysistest.end(env)
 

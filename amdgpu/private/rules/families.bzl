@@ -39,16 +39,16 @@ def _families_flag_impl(ctx):
     _, error = rocm_release(rocm)
     if error:
         fail("--@amdgpu_targets//:rocm: " + error)
-    plan, error = make_plan(
-        ctx.build_setting_value,
-        ctx.attr._policy[BuildSettingInfo].value,
-        compiler = ctx.attr._compiler[CompilerInfo].compiler,
-        rocm = rocm,
-    )
+    compiler = ctx.attr._compiler[CompilerInfo].compiler
+    plan, error = make_plan(ctx.build_setting_value, ctx.attr._policy[BuildSettingInfo].value, compiler = compiler, rocm = rocm)
     if error:
         fail("--@amdgpu_targets//:families: " + error)
     if plan.warning:
         print("warning: " + plan.warning)  # buildifier: disable=print
+
+    # Nothing checks a fold in a user's own command. A GPU that the compiler knows only through its generic keeps that.
+    unfolded = make_plan(ctx.build_setting_value, "exact", compiler = compiler, rocm = rocm)[0]
+    for_clang = unfolded if unfolded and unfolded.gpus == plan.gpus else plan
 
     facts = plan_as_dict(plan) | {"code_object_version": plan.code_object_version, "families": TABLE.families}
     file = ctx.actions.declare_file("families.json")
@@ -65,7 +65,7 @@ def _families_flag_impl(ctx):
             "AMDGPU_CODE_OBJECTS": " ".join(plan.code_objects),
             "AMDGPU_CODE_OBJECT_VERSION": str(plan.code_object_version),
             "AMDGPU_GPUS": " ".join(plan.gpus),
-            "AMDGPU_OFFLOAD_ARCH_FLAGS": " ".join(["--offload-arch=" + name for name in plan.code_objects]),
+            "AMDGPU_OFFLOAD_ARCH_FLAGS": " ".join(["--offload-arch=" + name for name in for_clang.code_objects]),
         }),
     ]
 

@@ -31,12 +31,15 @@ _FORMATS: dict[str, Callable[[list[str]], str]] = {
     "comma": ",".join,
     "offload-arch": lambda names: " ".join(f"--offload-arch={name}" for name in names),
 }
+# These go straight into a compile, where nothing checks a fold.
+_FOR_CLANG = ("cmake", "offload-arch")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("selection", nargs="*", metavar="SELECTION", help="families, GPUs, generics or target IDs")
-    add("--policy", type=str.lower, choices=POLICIES, default="generic", help="default: generic")
+    default = f"default: exact for --format {' and '.join(_FOR_CLANG)}, else generic"
+    add("--policy", type=str.lower, choices=POLICIES, help=default)
     add("--requires", action="append", default=[], metavar="F", help="LLVM features that it needs")
     add("--exact", action="append", default=[], metavar="SELECTION", help="GPUs that never fold")
     add("--rocm", metavar="VERSION", help="the oldest ROCm that must load the result, such as 6.2")
@@ -145,7 +148,7 @@ def run(args: Namespace) -> Answer:
     compiler = None if args.clang is None else Compiler.from_clang(args.clang)
     result = plan(
         with_native(args.selection),
-        policy=args.policy,
+        policy=args.policy or ("exact" if args.format in _FOR_CLANG else "generic"),
         requires=args.requires,
         compiler=compiler,
         exact=with_native(args.exact),
@@ -156,7 +159,7 @@ def run(args: Namespace) -> Answer:
     if not yes:
         reasons = "; ".join(dict.fromkeys(result.skipped.values()))
         messages.append(f"no selected GPU is left: {reasons}")
-    if args.format in ("cmake", "offload-arch"):
+    if args.format in _FOR_CLANG:
         messages += _advice_for_clang(result.code_objects, compiler)
     if args.format != "lines":
         messages += _advice_on_folds(result)
