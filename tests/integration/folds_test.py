@@ -47,7 +47,8 @@ BY_GPU = {"local_defines": Select({"gfx1100": ["V=1"]}, ["V=2"])}
 COMPILING = "@amdgpu_targets//amdgpu/compiling"
 ALIAS = f'alias(name = "is", actual = "{COMPILING}:gfx1100")'
 GROUP = f"""load("@bazel_skylib//lib:selects.bzl", "selects")
-selects.config_setting_group(name = "is", match_any = ["{COMPILING}:gfx1100", "{COMPILING}:gfx1101"])
+selects.config_setting_group(name = "is",
+    match_any = ["{COMPILING}:gfx1100", "{COMPILING}:gfx1101"])
 """
 ODD = r"""T='"\\": select({ ]})'"""
 DIFFERS = by_name(store(1), store(2))

@@ -21,11 +21,19 @@ def _condition(text, is_label):
         return _DEFAULT
 
     # A `Label` of the main repository prints no repository.
-    return "@@" + text if is_label and text.startswith("//") else text
+    return "@@" + text if is_label and text.startswith("//") else text  # buildifier: disable=canonical-repository
+
+def _pieces(value):
+    """Returns the text of a value, cut so that its strings have the odd indexes."""
+    return str(value).replace("\\\\", "\\134").replace('\\"', "\\042").split('"')
+
+def strings_in(value):
+    """Returns the strings of a value with a `select()`, from all of its branches and conditions."""
+    return _pieces(value)[1::2]
 
 def _selects_in(value):
     """Returns for each `select()` in a value a dict from condition to the strings of its branch."""
-    pieces = str(value).replace("\\\\", "\\134").replace('\\"', "\\042").split('"')
+    pieces = _pieces(value)
     selects, branch = [], []
     for before, text, after in zip(pieces[::2], pieces[1::2], pieces[2::2]):
         if "})" in before:

@@ -4,9 +4,11 @@ It gives the headers, compiles the C and assembly, and takes the prebuilt librar
 never run, and only show the command that C++ would get. It refuses a `.hip` file, so an empty one stands in for that.
 """
 
+load("@bazel_skylib//lib:paths.bzl", "paths")
 load("@rules_cc//cc:cc_library.bzl", "cc_library")
 load("//amdgpu/private:providers.bzl", "CcLibraryInfo")
 load("//amdgpu/private/actions:cc_options.bzl", "COPTS_END", "COPTS_START")
+load("//amdgpu/private/config:branches.bzl", "strings_in")
 load(":file_types.bzl", "CC_HEADER_EXTENSIONS", "CXX_EXTENSIONS", "HIP_EXTENSIONS", "HOST_ONLY_EXTENSIONS", "files_of_kind")
 
 visibility("//...")
@@ -40,7 +42,9 @@ _NOWHERE = "<output>"
 _StandInsInfo = provider(doc = "Stand-ins for HIP sources.", fields = {"sources": "A dict from each one's path to its source's short path."})
 
 def _stand_ins_impl(ctx):
-    sources = [file.short_path for file in files_of_kind(ctx.files.srcs, "hip")] + ([_NO_SOURCE] if ctx.attr.is_the_rest else [])
+    named = {short_path: None for short_path in ctx.attr.named}
+    sources = [file.short_path for file in files_of_kind(ctx.files.srcs, "hip") if file.short_path not in named]
+    sources += [_NO_SOURCE] if ctx.attr.is_the_rest else named.keys()
     files, originals = [], {}
     for short_path in sources:
         # --per_file_copt matches a part of the path, so the source's own is in it.
@@ -53,24 +57,47 @@ def _stand_ins_impl(ctx):
 
 _stand_ins = rule(
     implementation = _stand_ins_impl,
-    attrs = {"is_the_rest": attr.bool(), "srcs": attr.label_list(allow_files = True)},
+    attrs = {
+        "is_the_rest": attr.bool(),
+        "named": attr.string_list(doc = "The short path of its one source; or for the rest, those of the others."),
+        "srcs": attr.label_list(allow_files = True),
+    },
 )
+
+def _has_extension(label, extensions):
+    return "." in label.name and label.name.rpartition(".")[2] in extensions
+
+def _is_own_hip(label):
+    return _has_extension(label, HIP_EXTENSIONS) and label == native.package_relative_label(":" + label.name)
+
+def _short_path(label):
+    return paths.join("../" + label.workspace_name if label.workspace_name else "", label.package, label.name)
+
+def _named_stand_in(name, label, hidden):
+    """Declares one whose label starts and ends as that of its source does, and returns its name."""
+    own_name = "%s.%s.%s" % (label.name, name, label.name.rpartition("/")[2])
+    _stand_ins(name = own_name, named = [_short_path(label)], **hidden)
+    return own_name
+
+def _selected_sources_for_cc(name, srcs, hidden):
+    """Each source that a `select()` may choose gets a stand-in, which only shows a command."""
+    labels = {native.package_relative_label(text): None for text in strings_in(srcs) if "\\" not in text}
+    own = [label for label in labels if _is_own_hip(label)]
+    _stand_ins(name = name + ".srcs", srcs = srcs, is_the_rest = True, named = [_short_path(label) for label in own], **hidden)
+    return [name + ".srcs"] + [_named_stand_in(name, label, hidden) for label in own]
 
 def _sources_for_cc(name, srcs, hidden):
     """Declares the stand-ins. --per_file_copt also matches a source's label, so each keeps as much of that as it can."""
     if type(srcs) != "list":
-        _stand_ins(name = name + ".srcs", srcs = srcs, is_the_rest = True, **hidden)
-        return [name + ".srcs"]
+        return _selected_sources_for_cc(name, srcs, hidden)
     taken, rest, has_hip = [], [], False
     for entry in srcs:
         label = native.package_relative_label(entry)
-        extension = label.name.rpartition(".")[2]
-        if extension in CXX_EXTENSIONS + CC_HEADER_EXTENSIONS + HOST_ONLY_EXTENSIONS and "." in label.name:
+        if _has_extension(label, CXX_EXTENSIONS + CC_HEADER_EXTENSIONS + HOST_ONLY_EXTENSIONS):
             taken.append(entry)
-            has_hip = has_hip or extension in CXX_EXTENSIONS
-        elif extension in HIP_EXTENSIONS and label == native.package_relative_label(":" + label.name):
-            taken.append("%s.%s.%s" % (label.name, name, label.name.rpartition("/")[2]))
-            _stand_ins(name = taken[-1], srcs = [entry], **hidden)
+            has_hip = has_hip or _has_extension(label, CXX_EXTENSIONS)
+        elif _is_own_hip(label):
+            taken.append(_named_stand_in(name, label, hidden))
             has_hip = True
         else:
             rest.append(entry)
