@@ -212,7 +212,6 @@ RdcInfo = provider(
     fields = {
         "compiled": "A dict from a pair of a target ID and a wave size to a struct of `units` and prebuilt `bitcode`.",
         "half": "The `HalfInfo` for any other GPU, or None if a select() may decide that.",
-        "host_wave": "The wave size that its host halves see.",
         "needs": "The features that its attributes require.",
         "replaces": "The labels of the deps whose links its own replaces.",
     },

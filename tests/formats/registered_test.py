@@ -8,6 +8,7 @@ import tempfile
 import pytest
 
 from amdgpu_targets._build.checks.names import missing_names, other_sizes
+from amdgpu_targets._build.clang import depfile_options, for_cc1
 from amdgpu_targets._build.compiling import host_half
 from amdgpu_targets._build.requests import HostHalf
 from amdgpu_targets._formats.code_object import CodeObject
@@ -32,9 +33,11 @@ def compiled(release, *options):
 def host_names(release, *options, source=SOURCE):
     command = [tool(f"clang-{release}"), *HIP, "--offload-host-only", *options, str(source)]
     with tempfile.TemporaryDirectory() as folder:
-        files = [f"{folder}/{name}" for name in ("output", "names", "log")]
-        host_half.run(HostHalf("//k", command, [], *files, has_gcc_mangling=True, lld=None))
-        return HostNames.read(files[1])
+        files = {name: f"{folder}/{name}" for name in ("output", "names", "log")}
+        listing = for_cc1(depfile_options(depfile := f"{folder}/depfile"))
+        more = {"wave": 64, "other_wave": [], "has_gcc_mangling": True, "lld": None}
+        host_half.run(HostHalf("//k", command, listing, str(source), depfile, **files, **more))
+        return HostNames.read(files["names"])
 
 
 def without_suffixes(names):
@@ -108,4 +111,4 @@ def test_clang_states_the_sizes_where_the_ir_lacks_a_type(release):
 
 def test_a_source_with_no_device_code_registers_nothing(tmp_path):
     (tmp_path / "a.hip").write_text('const char *text = "text";')
-    assert host_names(22, source=tmp_path / "a.hip") == HostNames({}, [], [], [])
+    assert host_names(22, source=tmp_path / "a.hip") == HostNames({}, [], [], [], [])

@@ -1,5 +1,6 @@
 """Another module converts its CUDA sources."""
 
+import re
 import shutil
 
 import pytest
@@ -198,6 +199,28 @@ hip_library(name = "k", srcs = [":converted"])
 def test_the_message_names_the_fix(ws, build, message):
     write(ws, {"bad/BUILD.bazel": LOAD + build, "bad/a/k.cu": "#include <cuda_runtime.h>\n"})
     assert message in ws.error("//bad:k", families("gfx1100"))
+
+
+def test_a_header_that_is_left_out_may_not_change_its_meaning(ws):
+    headers = {
+        "lanes": "// Lanes.\n__device__ inline int lanes() { return warpSize; }",
+        "arch": "#ifdef __CUDA_ARCH__\n#endif",
+        "comment": "// warpSize",
+        "portable": "#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)\n#endif",
+    }
+    build = f"""
+[(hipify(name = n + "_hip", srcs = [n + ".cu"]),
+    hip_library(name = n, srcs = [n + "_hip", n + ".h"]))
+    for n in {list(headers)}]
+"""
+    ws.write("out/BUILD.bazel", LOAD + build)
+    for name, text in headers.items():
+        write(ws, {f"out/{name}.h": text, f"out/{name}.cu": f'#include "{name}.h"'})
+    printed = ws.error("//out:all", "--keep_going", families("gfx942"))
+    assert sorted(re.findall(r"error: \S+ (.*), which has CUDA's value only", printed)) == [
+        "out/arch.h:1 names __CUDA_ARCH__",
+        "out/lanes.h:2 names warpSize",
+    ]
 
 
 def test_a_toolchain_without_hipify_perl_says_so(ws):

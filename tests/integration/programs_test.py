@@ -130,11 +130,12 @@ def test_a_package_builds_in_silence(built, package):
         ("variable_in_data", {"k"}, ["host code uses the variable weights, which this GPU's"]),
         (
             "host_wave",
-            {"mixed", "linked_wider"},
+            {"mixed", "linked_wider", "launches", "launches_with_debug_info", "by_option"},
             [
                 "(gfx1100): argument 1 of",
                 "264 bytes in host code and 136 on",
-                "host_wave/lanes.hip depends on the wave size",
+                "(gfx1100): the host code of host_wave/launch.hip depends on the wave size",
+                "lanes.hip depends on the wave size, in lanes (_Z5lanesv). It is compiled for 32",
             ],
         ),
         ("import_skips", {"k"}, ["//import_skips:k has no file for gfx1100", "partial = True"]),
@@ -218,6 +219,7 @@ def test_an_option_after_xarch_is_for_that_gpu_alone(with_flags):
         ("per_file_copt/app", "8\n"),
         ("per_file_copt/selecting", "8\n"),
         ("per_file_copt/by_label", "3 2\n"),
+        ("per_file_copt/selecting_by_label", "3 2\n"),
         ("parse_headers_launch/app", ""),
     ],
 )

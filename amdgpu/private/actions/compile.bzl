@@ -3,6 +3,7 @@
 load("//amdgpu/private:providers.bzl", "UnitInfo")
 load(":command.bzl", "environment_of", "inputs_of", "only_lists_names", "whole_command")
 load(":hints.bzl", "compile_hints")
+load(":languages.bzl", "wave_size_macros")
 load(":run.bzl", "path_of", "run", "run_build_tool")
 
 visibility("//...")
@@ -40,16 +41,20 @@ def _coverage_options(unit):
     return ["-ftest-coverage"] + _for_cc1(["-coverage-version=B11*", "-coverage-notes-file=" + unit.notes.path, "-coverage-data-file=" + counts])
 
 def _host_half_request(request):
-    label, unit, has_gcc_mangling, lld = request
+    label, unit, has_gcc_mangling, lld, wave, other_wave = request
     return json.encode({
         "command": whole_command(unit.command, unit.source, []),
+        "depfile": unit.depfile.path,
         "has_gcc_mangling": has_gcc_mangling,
         "label": label,
         "listing": _depfile_options(unit) + (_coverage_options(unit) if unit.notes else []),
         "lld": path_of(lld),
         "log": unit.log.path,
         "names": unit.names.path,
+        "other_wave": wave_size_macros(other_wave) if other_wave else [],
         "output": unit.output.path,
+        "source": unit.source.path,
+        "wave": wave,
     })
 
 def _for_any_compile(context, command, source, tools):
@@ -115,7 +120,7 @@ def compile_source(context, command, source, stem, lld = None):
         run(context, toolchain.clang, [args], log = unit.log, **common)
     return unit
 
-def compile_host_half(context, command, source, stem, *, has_notes, has_gcc_mangling):
+def compile_host_half(context, command, source, stem, *, has_notes, has_gcc_mangling, wave, other_wave):
     """Declares the compile of a HIP source's host half.
 
     Args:
@@ -125,6 +130,8 @@ def compile_host_half(context, command, source, stem, *, has_notes, has_gcc_mang
       stem: The outputs' name, without extension.
       has_notes: Whether it also writes notes for gcov.
       has_gcc_mangling: Whether its symbols must have the names that GCC gives them.
+      wave: The wave size that the command gives it.
+      other_wave: Another that its GPUs may have, or None.
 
     Returns:
       `UnitInfo`.
@@ -144,7 +151,7 @@ def compile_host_half(context, command, source, stem, *, has_notes, has_gcc_mang
         context,
         "compiling.host_half",
         _host_half_request,
-        (context.label, unit, has_gcc_mangling, lld and lld.executable),
+        (context.label, unit, has_gcc_mangling, lld and lld.executable, wave, other_wave),
         mnemonic = "HipCompileHost",
         outputs = [file for file in [unit.output, unit.depfile, unit.log, unit.names, unit.notes] if file],
         **_for_any_compile(context, command, source, [lld] if lld else [])

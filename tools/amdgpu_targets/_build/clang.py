@@ -107,6 +107,14 @@ def read_depfile(path: str) -> list[str]:
     return [re.sub(r"\\([ #])|\$(\$)", r"\1\2", word) for word in words]
 
 
+def read_files(paths: Iterable[str]) -> dict[str, bytes]:
+    texts = {}
+    for path in dict.fromkeys(paths):
+        with open(path, "rb") as file:
+            texts[os.path.normpath(path)] = file.read()
+    return texts
+
+
 def write_depfile(path: str, files: Iterable[str]) -> None:
     words = [re.sub(r"([ #])", r"\\\1", name).replace("$", "$$") for name in sorted(files)]
     with open(path, "wb") as file:

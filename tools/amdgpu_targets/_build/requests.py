@@ -113,6 +113,12 @@ class HostHalf(NamedTuple):
     """Plain clang's, without its action and its output."""
     listing: list[str]
     """More options, which write other outputs."""
+    source: str
+    depfile: str
+    wave: int
+    """The wave size that it sees."""
+    other_wave: list[str]
+    """If a GPU may have another, the options that give it that."""
     output: str
     names: str
     """The output for `HostNames`."""
@@ -157,17 +163,6 @@ class SharingNote(NamedTuple):
     groups: list[Group]
     unaudited: Optional[str]
     """What to say if the compiler is why nothing is shared."""
-    output: str
-
-
-class HostWave(NamedTuple):
-    label: str
-    dep: str
-    source: str
-    command: list[str]
-    """That of the dep's host half, without its action and its output."""
-    other_wave: list[str]
-    """The options that give it the link's wave size."""
     output: str
 
 
@@ -306,7 +301,6 @@ class Pack(NamedTuple):
 # The name of a step is that of its module.
 STEPS = {
     "checks.check": Check,
-    "checks.host_wave": HostWave,
     "checks.limit_resources": LimitResources,
     "checks.list_resources": ListResources,
     "checks.verify": Verify,

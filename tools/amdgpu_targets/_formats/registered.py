@@ -8,6 +8,7 @@ start-up. It aborts if the code object lacks the name.
 from __future__ import annotations
 
 import json
+from collections.abc import Sequence
 from typing import NamedTuple
 
 
@@ -22,6 +23,10 @@ class HostNames(NamedTuple):
     """Templates and inline kernels, of which the host's linker keeps one for all sources."""
     inline_variables: list[str]
     """Those that another source may define too, although each has its own."""
+    by_wave: Sequence[str] = ()
+    """The host's functions and variables that depend on the wave size."""
+    wave: int = 0
+    """The size that they were compiled for."""
 
     @property
     def needed(self) -> list[str]:

@@ -2,11 +2,9 @@
 
 load("//amdgpu/private:context.bzl", "short_label")
 load("//amdgpu/private:providers.bzl", "ModuleInfo", "RdcInfo")
-load("//amdgpu/private/actions:command.bzl", "device_command", "environment_of", "inputs_of", "whole_command")
+load("//amdgpu/private/actions:command.bzl", "device_command")
 load("//amdgpu/private/actions:compile.bzl", "compile_source", "object_stem")
-load("//amdgpu/private/actions:languages.bzl", "wave_size_macros")
 load("//amdgpu/private/actions:link.bzl", "link_code_object")
-load("//amdgpu/private/actions:run.bzl", "run_build_tool")
 load("//amdgpu/private/config:request.bzl", "required_features")
 load("//amdgpu/private/model:selection.bzl", "parse_requires")
 load("//amdgpu/private/model:target_id.bzl", "target_id")
@@ -41,34 +39,6 @@ def _code_of_dep(context, dep, build, name):
         fail(_UNPLANNED % (short_label(dep.label), target.id, target.wave, context.label))
     return _compile(context, dep.rdc.half, build, "%s/_deps/%s/%s/%s" % (name, dep.label.workspace_name or "_", dep.label.package or "_", dep.label.name))
 
-def _host_wave_request(request):
-    label, unit, wave, output = request
-    return json.encode({
-        "command": whole_command(unit.command, unit.source, []),
-        "dep": short_label(unit.command.owner),
-        "label": label,
-        "other_wave": wave_size_macros(wave),
-        "output": output.path,
-        "source": unit.source.short_path,
-    })
-
-def _check_host_wave(context, unit, wave, name):
-    """A dep's host half was compiled before any link chose the wave size. That is wrong only if it reads the size."""
-    output = context.actions.declare_file(name)
-    run_build_tool(
-        context,
-        "checks.host_wave",
-        _host_wave_request,
-        (context.label, unit, wave, output),
-        inputs = depset([unit.source], transitive = inputs_of(unit.command)),
-        outputs = [output],
-        tools = [context.toolchain.clang, context.toolchain.compiler_files],
-        is_local = unit.command.is_local,
-        mnemonic = "HipHostWave",
-        **environment_of(unit.command)
-    )
-    return output
-
 def _with_rdc(graph):
     return [library for library in graph.libraries.to_list() if library.rdc]
 
@@ -100,8 +70,7 @@ def linked_module(ctx, context, halves, host_halves, gpus, archives):
       archives: The prebuilt archives among its deps.
 
     Returns:
-      A struct of the `module`, the target's `RdcInfo` as `info`, the `link` for `write_stub`,
-      what has to be `checked`, and all `optional_kernels`.
+      A struct of the `module`, the target's `RdcInfo` as `info`, the `link` for `write_stub`, and all `optional_kernels`.
     """
     name, compiled, code_objects = ctx.label.name, {}, []
     for gpu in gpus:
@@ -114,15 +83,12 @@ def linked_module(ctx, context, halves, host_halves, gpus, archives):
     usual = halves.variants[0]
     deps = _with_rdc(usual.graph)
     replaces = [dep.label for dep in deps]
-    in_another_wave = [unit for dep in deps if dep.rdc.host_wave != host_halves.wave for unit in dep.host_units]
     host_units = host_halves.units + [unit for dep in deps for unit in dep.host_units]
     logs = [unit.log for built in code_objects for unit in built.units.to_list()] + [unit.log for unit in host_units]
     return struct(
-        checked = [_check_host_wave(context, unit, host_halves.wave, "%s.wave.%d" % (name, index)) for index, unit in enumerate(in_another_wave)],
         info = RdcInfo(
             compiled = compiled,
             half = None if ctx.attr.has_select else usual.half,
-            host_wave = host_halves.wave,
             needs = parse_requires(required_features(ctx.attr))[0] or [],
             replaces = replaces,
         ),

@@ -22,7 +22,7 @@ _GCOV = ["--coverage", "-coverage", "-fprofile-arcs"]
 # Checks that `undefined` and `bounds` include only in clang, and the clang whose runtime first reports each.
 _NEW_CHECKS = {"function": 17, "local-bounds": 20}
 
-# Where the GPUs disagree, host code sees what clang gave it while clang still defined the macros of the wave size.
+# Where the GPUs disagree, host code sees what clang once gave it. The checks refuse code that depends on that.
 _WAVE_OF_A_MIX = 64
 
 def _with(options, **parts):
@@ -82,11 +82,13 @@ def compile_host_halves(ctx, context, cc_toolchain, halves, gpus):
       gpus: Structs with the `build` of each GPU.
 
     Returns:
-      A struct of the `batches` of `UnitInfo`, all of those `units`, one `command`, the `runtimes` to link,
-      the `notes` for gcov, and the `wave` size that they see.
+      A struct of the `batches` of `UnitInfo`, all of those `units`, one `command`, the `runtimes` to link, and the `notes` for gcov.
     """
     waves = {gpu.build.target.wave: None for gpu in gpus}.keys()
     wave = waves[0] if len(waves) == 1 else _WAVE_OF_A_MIX
+
+    # With `rdc`, a later link may choose other GPUs.
+    other_wave = {32: 64, 64: 32}[wave] if len(waves) > 1 or ctx.attr.rdc else None
     links_with_clang = is_clang(cc_toolchain) or halves.clang_release > 0
     release = (halves.clang_release or context.toolchain.llvm_version) if links_with_clang else 0
 
@@ -99,6 +101,8 @@ def compile_host_halves(ctx, context, cc_toolchain, halves, gpus):
         settings = {
             "has_gcc_mangling": not links_with_clang and not needs.chooses_an_abi,
             "has_notes": is_measuring and needs.gcov,
+            "other_wave": other_wave,
+            "wave": wave,
         }
         batches.append([compile_host_half(context, commands[-1], source, object_stem(ctx.label.name, source), **settings) for source in batch.sources])
         if batch.sources:
@@ -106,4 +110,4 @@ def compile_host_halves(ctx, context, cc_toolchain, halves, gpus):
 
     units = [unit for batch in batches for unit in batch]
     notes = [_notes_for_gcov(ctx, context, unit) for unit in units if unit.notes]
-    return struct(batches = batches, command = commands[0], notes = notes, runtimes = runtimes.values(), units = units, wave = wave)
+    return struct(batches = batches, command = commands[0], notes = notes, runtimes = runtimes.values(), units = units)

@@ -64,7 +64,7 @@ def _compile_device_code(ctx, context, halves, host_halves, gpus):
     return struct(
         modules = [linked.module] if linked.module.code_objects or linked.module.host_units else [],
         work = {unit.source.short_path: struct(staged = [], one_stage = {}) for unit in host_halves.units},
-        validations = linked.checked,
+        validations = [],
         optional_kernels = linked.optional_kernels,
         link = linked.link,
         info = linked.info,
@@ -76,7 +76,7 @@ def _ship(ctx, context, plan, device, host_command, lacking):
     layout = bundle_layout(context, ctx.attr, plan.code_objects, flat(host_command.trailing))
     stubs, shipped = [], []
     groups = {group: [] for group in _OUTPUT_GROUPS} | listings(context, device.modules)
-    groups["_validation"] = [] if device.link else list(device.validations)
+    groups["_validation"] = list(device.validations)
     for module in device.modules:
         files = {built.target.id: built.file for built in module.code_objects}
         bundle = write_bundle(context, layout, files, module.stem)
@@ -84,7 +84,7 @@ def _ship(ctx, context, plan, device, host_command, lacking):
 
         # A validation would force a device link that a later one replaces, so there the stub waits for the checks.
         waits = bool(device.link)
-        stubs.append(write_stub(context, host_command, module, bundle, lacking = lacking, link = device.link, checked = checked + device.validations if waits else []))
+        stubs.append(write_stub(context, host_command, module, bundle, lacking = lacking, link = device.link, checked = checked if waits else []))
         shipped.append(struct(bundle = bundle, files = files))
         own = {"_validation": [] if waits else checked, "bundles": [bundle], "code_objects": files.values()}
         for group, listed in own.items():

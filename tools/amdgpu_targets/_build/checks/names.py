@@ -60,8 +60,23 @@ def _lacking(missing: list[str], kernels: set[str]) -> str:
     )
 
 
+def _in_another_wave(request: Check, hosts: list[HostNames]) -> Iterator[Finding]:
+    for unit, host in zip(request.host_units, hosts):
+        for target in (built.target for built in request.code_objects if host.by_wave):
+            if target.wave != host.wave:
+                yield Finding(
+                    target.id,
+                    f"the host code of {unit.source} depends on the wave size, in "
+                    f"{some(host.by_wave)}. It is compiled for {host.wave}, and this GPU has "
+                    f"{target.wave}. Read hipDeviceProp_t's warpSize at run time, or give the "
+                    "target and its `rdc` deps one `wavefront_size`",
+                )
+
+
 def check(request: Check) -> Iterator[Finding]:
-    hosts = [host for host in map(HostNames.read, request.host_names) if host.needed]
+    hosts = [HostNames.read(path) for path in request.host_names]
+    yield from _in_another_wave(request, hosts)
+    hosts = [host for host in hosts if host.needed]
     kernels = {name for host in hosts for name in host.kernels}
     for planned in request.code_objects if hosts else ():
         # An empty file is a device link that leaves symbols for a later one.

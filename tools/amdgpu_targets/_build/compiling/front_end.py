@@ -15,6 +15,7 @@ from ..clang import (
     depfile_options,
     for_cc1,
     read_depfile,
+    read_files,
     run_clang,
     run_keeping_ir,
     run_or_fail,
@@ -87,7 +88,7 @@ def _in_one_stage(group: Group, reason: str, program: list[Steps]) -> list[_Resu
 def _why_one_stage(leader: Steps, text: bytes, files: list[str]) -> str | None:
     if reason := device_ir.needs_its_source(text):
         return reason
-    if any(_LATE_WARNING.search(_read(path)) for path in set(files)):
+    if any(map(_LATE_WARNING.search, read_files(files).values())):
         return "a warning of code generation may depend on the source line"
     # A back end has no source to fall back on, so it must be sure to take this.
     reader = [leader.compiler[0], "-cc1", "-triple", leader.triple, "-disable-llvm-passes", "-w"]

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import tempfile
 
-from ..clang import run_keeping_ir, unoptimized_ir
+from ..clang import read_depfile, read_files, run_keeping_ir, unoptimized_ir
+from ..cuda.left_out import fail_on_left_out
 from ..requests import HostHalf
+from . import host_wave
 from .gcc_mangling import mangle_as_gcc
 from .host_ir import HostIr
 from .registration import add_registration
@@ -22,7 +24,12 @@ def run(request: HostHalf) -> int:
         return HostIr(unoptimized_ir([*request.command, option]))
 
     host = HostIr(text)
-    host.names(compile_with).write(request.names)
+    names, files = host.names(compile_with), read_files(read_depfile(request.depfile))
+    fail_on_left_out(request.source, files)
+    if request.other_wave and host_wave.is_named(request.command, files):
+        by_wave = host_wave.dependents(request.command, text, request.other_wave)
+        names = names._replace(wave=request.wave, by_wave=by_wave)
+    names.write(request.names)
     if request.has_gcc_mangling:
         mangle_as_gcc(request.output, host, compile_with)
     if request.lld:
