@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
+from typing import IO, TYPE_CHECKING
 
 if TYPE_CHECKING:
     import subprocess
@@ -29,17 +29,20 @@ def quoted(word: str) -> str:
     return '"{}"'.format(re.sub(r'(["\\])', r"\\\1", word))
 
 
-def run_clang(command: Sequence[str], text: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+def run_clang(
+    command: Sequence[str], text: bytes = b"", output: IO[bytes] | None = None
+) -> subprocess.CompletedProcess[bytes]:
     import subprocess  # Most checks never start clang.
 
     if sum(map(len, command)) < _LONGEST_COMMAND:
-        return subprocess.run(command, input=text, capture_output=True, check=False)
+        pipe = subprocess.PIPE
+        return subprocess.run(command, input=text, stdout=output or pipe, stderr=pipe, check=False)
     import tempfile
 
     with tempfile.NamedTemporaryFile("w", errors="surrogateescape") as file:
         file.writelines(quoted(word) + "\n" for word in command[1:])
         file.flush()
-        return run_clang([command[0], "@" + file.name], text)
+        return run_clang([command[0], "@" + file.name], text, output)
 
 
 def run_or_fail(command: Sequence[str], text: bytes = b"") -> tuple[bytes, bytes]:

@@ -80,12 +80,15 @@ def preprocess(command: Sequence[str], forbidden: Sequence[str] = ()) -> Text | 
         None if that fails, as it does if it meets a `forbidden` identifier in any way.
     """
     start = 2 if command[1] == "-cc1" else 1
-    with tempfile.NamedTemporaryFile("w") as first:
+    # Through a pipe, clang's small writes would take a tenth of the time.
+    with tempfile.NamedTemporaryFile("w") as first, tempfile.TemporaryFile() as file:
         print("#pragma GCC poison", *forbidden, file=first, flush=True)
         # Poisoning a macro is itself a warning.
         action = ["-E", "-dD", "-Wfatal-errors", "-o", "-", *["-w"] * bool(forbidden)]
-        done = run_clang([*command[:start], "-imacros", first.name, *command[start:], *action])
-    output = done.stdout.replace(os.fsencode(first.name), b"")
+        whole = [*command[:start], "-imacros", first.name, *command[start:], *action]
+        done = run_clang(whole, output=file)
+        file.seek(0)
+        output = file.read().replace(os.fsencode(first.name), b"")
     _, found, rest = output.partition(_END_OF_BUILT_INS)
     # A macro of the command line is defined before that pragma, which then lets it through.
     if done.returncode or not found or _defines_with(rest, forbidden):
@@ -102,22 +105,34 @@ def _defines_with(rest: bytes, identifiers: Sequence[str]) -> bool:
     return not set(map(str.encode, identifiers)).isdisjoint(_WORD.findall(command_line))
 
 
+def _digest(text: Text | None, processors: list[str]) -> bytes | None:
+    """None if the text does not settle the program for all of these processors."""
+    return text.digest if text and not text.asks_for(processors) else None
+
+
+def _spells_its_name(processor: str, text: Text | None, other: Text | None) -> bool:
+    name = b'"' + processor.encode()
+    return bool(text and other and text.code.count(name) > other.code.count(name))
+
+
 def equal_programs(commands: dict[str, list[str]]) -> list[list[str]]:
     """Sorts target IDs by their program, given commands that differ only in the processor."""
-    ids = list(commands)
-    if len(ids) == 1:
-        return [ids]
+    ids, each_command = list(commands), list(commands.values())
     processors = [target_id.partition(":")[0] for target_id in ids]
-
-    def key(target_id: str, text: Text | None) -> bytes | str:
-        return text.digest if text and text.digest and not text.asks_for(processors) else target_id
+    apart = [[target_id] for target_id in ids]
+    if len(ids) == 1:
+        return apart
 
     # If the preprocessor never meets a name, one run stands for all.
-    if blind := preprocess(commands[ids[0]], name_macros(ids)):
-        texts: Iterable[Text | None] = [blind] * len(ids)
-    else:
-        texts = side_by_side(preprocess, list(commands.values()))
+    if blind := preprocess(each_command[0], name_macros(ids)):
+        return [ids] if _digest(blind, processors) else apart
+
+    # If the first has its own name as a string, so has each, and further runs would find no match.
+    texts = side_by_side(preprocess, each_command[:2])
+    if _spells_its_name(processors[0], *texts):
+        return apart
+    texts += side_by_side(preprocess, each_command[2:])
     programs: dict[bytes | str, list[str]] = {}
     for target_id, text in zip(ids, texts):
-        programs.setdefault(key(target_id, text), []).append(target_id)
+        programs.setdefault(_digest(text, processors) or target_id, []).append(target_id)
     return list(programs.values())
