@@ -1,5 +1,6 @@
 """`hip_library` against one plain clang command for each source, with every `--offload-arch`."""
 
+import functools
 import os
 import re
 import subprocess
@@ -96,11 +97,24 @@ class Library:
         return build(self.ws, *self.arguments)[0]
 
     def after_adding(self, path, text):
-        """Returns the wall time, and Bazel's critical path."""
         path.write_text(path.read_text() + text)
         with timed() as spent:
-            out = self.ws.bazel("build", *self.arguments)
-        return spent.wall, float(re.search(r"Critical Path: ([\d.]+)s", out)[1])
+            self.ws.bazel("build", *self.arguments)
+        return spent.wall
+
+    def critical_path(self, path, text):
+        """The longest chain of actions. Bazel's own figure also counts their waits for a core."""
+        path.write_text(path.read_text() + text)
+        spawns = self.ws.spawns(*self.arguments)
+        makers = {file["path"]: i for i, s in enumerate(spawns) for file in s["actualOutputs"]}
+
+        @functools.cache
+        def chain(index):
+            before = {makers[f["path"]] for f in spawns[index]["inputs"] if f["path"] in makers}
+            own = float(spawns[index]["metrics"]["totalTime"].removesuffix("s"))
+            return own + max(map(chain, before), default=0)
+
+        return max(map(chain, range(len(spawns))))
 
     def sizes(self):
         folder = self.ws.path / f"bazel-bin/{self.name}/_objs/{self.name}/{self.name}"
@@ -130,10 +144,11 @@ def _edits(rounds, library):
     library.cold()
     for index in range(rounds):
         plain = library.plain_clang([source])
-        wall, path = library.after_adding(source, f"__global__ void kernel{index}() {{}}\n")
+        wall = library.after_adding(source, f"__global__ void kernel{index}() {{}}\n")
         pairs["a kernel"].append((wall, plain))
+        path = library.critical_path(source, f"__global__ void another{index}() {{}}\n")
         pairs["the same, as the critical path"].append((path, plain))
-        wall, _ = library.after_adding(source, f"int edit{index}() {{ return 1; }}\n")
+        wall = library.after_adding(source, f"int edit{index}() {{ return 1; }}\n")
         pairs["host code"].append((wall, plain))
     for title, found in pairs.items():
         report(f"{library.name}: {title}", found)
