@@ -62,7 +62,7 @@ def test_every_library_has_an_expectation():
 def test_findings(name):
     files = [
         HERE / f"findings/_checks/{name}.checked",
-        *HERE.glob(f"findings/_checks/{name}/*.checked"),
+        *HERE.glob(f"findings/_checks/{name}.folds/*.checked"),
     ]
     records = [path.read_text().splitlines() for path in files]
     messages = [line for lines in records for line in lines[:-1]]

@@ -155,8 +155,9 @@ def test_a_fold_hazard_is_shown_where_the_gpu_folds(cli):
     explained = json.loads(cli("expand", "gfx1151,gfx1100", "--explain", "--json").out)["explain"]
     assert list(explained["gfx11-generic"]["hazards"]) == ["gfx1151"]
     advice = "--exact gfx1150,gfx1151,gfx1152"
-    assert f"image sample, add {advice};" in cli("expand", "gfx115X-all", "--format=cmake").err
-    assert "image sample" not in cli("expand", "gfx115X-all", "--format=cmake", *advice.split()).err
+    folded = ("expand", "gfx115X-all", "--format=cmake", "--policy=generic")
+    assert f"image sample, add {advice};" in cli(*folded).err
+    assert "image sample" not in cli(*folded, *advice.split()).err
 
 
 def test_info(cli):
