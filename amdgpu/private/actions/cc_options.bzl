@@ -86,7 +86,7 @@ _FOR_MODULES = option_patterns(["-fmodule-map-file=*", "-fmodule-name=*", "-fmod
 # Bazel's own toolchains ask for one of these by default. HIP needs C++17, which is clang's default.
 _OLD_STANDARDS = ("++98", "++03", "++0x", "++11", "++1y", "++14")
 
-def with_values(words):
+def _with_values(words):
     """Groups words into options.
 
     Args:
@@ -125,12 +125,12 @@ def read_command(words, toolchain_words):
     start = words.index(COPTS_START)
     end = words.index(COPTS_END, start)
     unseen = {}
-    for option in with_values(toolchain_words):
+    for option in _with_values(toolchain_words):
         unseen[option] = unseen.get(option, 0) + 1
 
     before, search, after, last = [], [], [], []
     for is_early, part in [(True, words[:start]), (False, words[end + 1:])]:
-        for option in with_values(part):
+        for option in _with_values(part):
             is_toolchains = unseen.get(option, 0) > 0
             if is_toolchains:
                 unseen[option] -= 1
@@ -191,7 +191,7 @@ def options_of_halves(context, cc, command, env):
     toolchains = [item.option for item in items if item.is_toolchains]
     release = clang_release(cc.toolchain, toolchains)
     first = _first_options(cc, release, llvm_version)
-    headers = header_options(cc.toolchain, toolchains, [item.option for item in items] + with_values(command.copts))
+    headers = header_options(cc.toolchain, toolchains, [item.option for item in items] + _with_values(command.copts))
 
     def words(part, is_wanted = lambda _item: True):
         return flat([item.option for item in part if _is_for_the_host(item, skipped, llvm_version) and is_wanted(item)])

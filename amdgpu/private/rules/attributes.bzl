@@ -55,7 +55,7 @@ def read_defines(ctx, attribute):
         defines += words
     return defines
 
-def own_folders(ctx, relative):
+def _own_folders(ctx, relative):
     """Finds a folder of the rule's repository.
 
     Args:
@@ -75,7 +75,7 @@ def own_folders(ctx, relative):
 
 def include_folders(ctx):
     """Returns the folders of `includes`."""
-    return [folder for include in _expanded(ctx, "includes") for folder in own_folders(ctx, paths.join(ctx.label.package, include))]
+    return [folder for include in _expanded(ctx, "includes") for folder in _own_folders(ctx, paths.join(ctx.label.package, include))]
 
 def library_headers(ctx, private_headers, inherited):
     """Gathers what a library's sources are compiled with.
@@ -92,7 +92,7 @@ def library_headers(ctx, private_headers, inherited):
         "defines": read_defines(ctx, "defines"),
         "headers": ctx.files.hdrs + ctx.files.textual_hdrs + private_headers,
         "includes": [],
-        "quote_includes": own_folders(ctx, "."),
+        "quote_includes": _own_folders(ctx, "."),
         "system_includes": include_folders(ctx),
     }
     return merged_headers(own, inherited)

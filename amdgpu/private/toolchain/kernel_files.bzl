@@ -6,8 +6,8 @@ load(":kernel_layout.bzl", "COLON")
 
 visibility("//...")
 
-EVERY_GPU = ""
-EVERY_LIBRARY = ""
+_EVERY_GPU = ""
+_EVERY_LIBRARY = ""
 
 _LONGEST_NAME = max([len(name) for name in TABLE.processors])
 _INDEXES = ("TensileLibrary_lazy_gfx", "TensileLibrary_gfx")
@@ -16,7 +16,7 @@ def _processor_in(path):
     """MIOpen writes a number of compute units after the name, as in gfx90878.db. None is for an unknown GPU."""
     _, gfx, rest = path.partition("gfx")
     if not gfx:
-        return EVERY_GPU
+        return _EVERY_GPU
     for length in range(_LONGEST_NAME, 0, -1):
         name = (gfx + rest)[:length]
         if name in TABLE.processors:
@@ -34,13 +34,13 @@ def _place(file, folder):
 
 def _readers(place, packs):
     if place.startswith("../.kpack/"):
-        return [library for library, start in packs.items() if place.startswith("../.kpack/" + start)] or [EVERY_LIBRARY]
+        return [library for library, start in packs.items() if place.startswith("../.kpack/" + start)] or [_EVERY_LIBRARY]
     return [library for library, facts in KERNEL_FILES.items() if place.startswith(tuple(facts["paths"]))]
 
 def _served(library, files):
     """Tensile needs a GPU's index, or one for all. tools/amdgpu_targets/_shipped/tensile.py does the same."""
     names = {processor: [file.basename for file in own.values()] for processor, own in files.items()}
-    has_one_index = any([name.startswith("TensileLibrary.") for name in names.pop(EVERY_GPU, [])])
+    has_one_index = any([name.startswith("TensileLibrary.") for name in names.pop(_EVERY_GPU, [])])
     if has_one_index or not KERNEL_FILES.get(library, {}).get("tensile"):
         return names.keys()
     return [processor for processor in names if any([name.startswith(_INDEXES) for name in names[processor]])]
@@ -82,8 +82,8 @@ def files_for(toolchain, libraries, gpus):
     """
     processors = {name: None for gpu in gpus for name in names_for(gpu)}
     found = {}
-    for library in [name for name in libraries + [EVERY_LIBRARY] if name in toolchain.rocm_kernels]:
+    for library in [name for name in libraries + [_EVERY_LIBRARY] if name in toolchain.rocm_kernels]:
         for processor, files in toolchain.rocm_kernels[library].files.items():
-            if processor == EVERY_GPU or processor in processors:
+            if processor == _EVERY_GPU or processor in processors:
                 found.update(files)
     return found

@@ -110,12 +110,10 @@ def read_depfile(path: str) -> list[str]:
     return [re.sub(r"\\([ #])|\$(\$)", r"\1\2", word) for word in words]
 
 
-def read_files(paths: Iterable[str]) -> dict[str, bytes]:
-    texts = {}
-    for path in dict.fromkeys(paths):
-        with open(path, "rb") as file:
-            texts[os.path.normpath(path)] = file.read()
-    return texts
+def read_file(path: str) -> bytes:
+    """As `Path.read_bytes`, whose import would slow the start of every action."""
+    with open(path, "rb") as file:
+        return file.read()
 
 
 def write_depfile(path: str, files: Iterable[str]) -> None:

@@ -15,7 +15,7 @@ from ..clang import (
     depfile_options,
     for_cc1,
     read_depfile,
-    read_files,
+    read_file,
     run_clang,
     run_keeping_ir,
     run_or_fail,
@@ -47,11 +47,6 @@ class _Result(NamedTuple):
     files: list[str]
 
 
-def _read(path: str) -> bytes:
-    with open(path, "rb") as file:
-        return file.read()
-
-
 def _twin_sets(group: Group, equal: list[Steps]) -> list[list[Steps]]:
     """Sorts GPUs with equal steps by their machine code, as far as the options tell."""
     # Without optimization, ROCm's device libraries still read the GPU's ISA version.
@@ -69,7 +64,7 @@ def _plainly(group: Group, reason: str, twins: list[str]) -> list[_Result]:
         output, depfile = f"{folder}/output", f"{folder}/depfile"
         command = [*group.command(twins[0]), *for_cc1(depfile_options(depfile)), "-o", output]
         text, warnings = run_keeping_ir(command, folder) if twins[1:] else run_or_fail(command)
-        result = _Result(twins, _read(output), reason, warnings, read_depfile(depfile))
+        result = _Result(twins, read_file(output), reason, warnings, read_depfile(depfile))
     is_named_once = result.output.count(twins[0].partition(":")[0].encode()) == 1
     if not twins[1:] or (is_named_once and not device_ir.tells_twins_apart(text)):
         return [result]
@@ -88,7 +83,7 @@ def _in_one_stage(group: Group, reason: str, program: list[Steps]) -> list[_Resu
 def _why_one_stage(leader: Steps, text: bytes, files: list[str]) -> str | None:
     if reason := device_ir.needs_its_source(text):
         return reason
-    if any(map(_LATE_WARNING.search, read_files(files).values())):
+    if any(_LATE_WARNING.search(read_file(path)) for path in set(files)):
         return "a warning of code generation may depend on the source line"
     # A back end has no source to fall back on, so it must be sure to take this.
     reader = [leader.compiler[0], "-cc1", "-triple", leader.triple, "-disable-llvm-passes", "-w"]

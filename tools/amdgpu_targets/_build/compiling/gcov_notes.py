@@ -2,6 +2,9 @@
 
 Clang writes GCC 11's format. GCC 12 counts lengths in bytes, does not pad strings, and has one more
 word in the header. amdgpu/private/templates/gcov_counts.c writes the counts to match.
+
+`bazel coverage` runs one gcov on all files. GCC 12's finds no function in clang's own notes, and
+`llvm-cov gcov` 22 refuses GCC 12's.
 """
 
 from __future__ import annotations

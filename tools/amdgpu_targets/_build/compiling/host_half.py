@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import os
 import tempfile
 
-from ..clang import read_depfile, read_files, run_keeping_ir, unoptimized_ir
+from ..clang import read_depfile, read_file, run_keeping_ir, unoptimized_ir
 from ..cuda.left_out import fail_on_left_out
 from ..requests import HostHalf
 from . import host_wave
@@ -24,7 +25,8 @@ def run(request: HostHalf) -> int:
         return HostIr(unoptimized_ir([*request.command, option]))
 
     host = HostIr(text)
-    names, files = host.names(compile_with), read_files(read_depfile(request.depfile))
+    names = host.names(compile_with)
+    files = {os.path.normpath(path): read_file(path) for path in read_depfile(request.depfile)}
     fail_on_left_out(request.source, files)
     if request.other_wave and host_wave.is_named(request.command, files):
         by_wave = host_wave.dependents(request.command, text, request.other_wave)

@@ -18,7 +18,7 @@ from ..._errors import TargetError
 from ..._formats import elf
 from ..._formats.region import Region
 from ..._formats.registered import HostNames
-from ..clang import quoted, run_or_fail
+from ..clang import quoted, read_file, run_or_fail
 from ..compiling.diagnostics import merged
 from ..findings import some
 from ..mangling import readable
@@ -125,13 +125,8 @@ def _assembly(request: Stub) -> list[str]:
     return lines + _bundle(request, [name for name in names if name.startswith(_BUNDLE_SYMBOL)])
 
 
-def _read(path: str) -> bytes:
-    with open(path, "rb") as file:
-        return file.read()
-
-
 def run(request: Stub) -> int:
-    sys.stderr.buffer.write(merged(map(_read, request.logs)))
+    sys.stderr.buffer.write(merged(map(read_file, request.logs)))
     if (size := os.path.getsize(request.bundle)) > _LARGEST_BUNDLE:
         raise TargetError(f"a program holds 2 GiB, and this bundle has {size:,} bytes; {_SMALLER}")
     text = os.fsencode("\n".join([*_assembly(request), ""]))
