@@ -18,6 +18,14 @@ genrule(name = "tool", outs = ["tool.sh"], cmd = "touch $@")
 genrule(name = "source", outs = ["made.c"], tools = [":tool"], cmd = "touch $@")
 amdgpu_device_library(name = "made", srcs = [":source"])
 """
+CHOSEN = f"""{LOAD}
+[alias(name = gpu, actual = "@amdgpu_targets//amdgpu/compiling:" + gpu)
+    for gpu in ["gfx1100", "gfx1101"]]
+amdgpu_device_library(name = "chosen", srcs = ["k.c"], local_defines = select({{
+    ":gfx1100": ["V=1"], package_relative_label(":gfx1101"): ["V=2"],
+    "//conditions:default": ["V=3"]
+}}))
+"""
 
 
 def on_bazel(major, folder, stand_ins, **more):
@@ -54,6 +62,10 @@ def assert_builds_and_checks(ws):
     assert "AmdgpuCheck" in {spawn["mnemonic"] for spawn in ws.spawns("//:kernels", SELECTION)}
     assert_built(ws.outputs("//:kernels", SELECTION), "kernels", IDS, ["number_lanes"])
     assert "did you mean gfx110X-all?" in ws.error("//:kernels", families("gfx110X-al"))
+    # The check of a fold reads a select() as this release of Bazel prints it.
+    ws.write("chosen/BUILD.bazel", CHOSEN)
+    ws.write("chosen/k.c", "int v = V;")
+    assert "has a branch for gfx1100, gfx1101, and" in ws.error("//chosen", SELECTION)
 
 
 def assert_regen_keeps_the_server(ws):
