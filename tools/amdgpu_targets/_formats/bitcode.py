@@ -19,7 +19,6 @@ _MODULE, _ATTRIBUTE_LISTS, _ATTRIBUTE_GROUPS, _STRING_TABLE = 8, 9, 10, 23
 _TRIPLE, _FUNCTION = 2, 8
 _KERNEL_CONVENTIONS = (76, 91)  # spir_kernel, amdgpu_kernel
 _UNSEEN_LINKAGES = (3, 9, 12)  # internal, private, available_externally
-_WEAK = 16
 _HIDDEN = 1
 _OF_THE_FUNCTION = 0xFFFFFFFF
 
@@ -30,7 +29,6 @@ class Function(NamedTuple):
     name: str
     is_kernel: bool
     is_external: bool
-    is_weak: bool
     is_hidden: bool
     processor: str | None
     features: list[str]
@@ -174,7 +172,7 @@ def _functions(stream: _Stream) -> list[Function]:
             name = stream.blob[offset : offset + size].decode(errors="replace")
             target = next((targets[g] for g in lists[attributes] if g in targets), (None, []))
             kind = convention in _KERNEL_CONVENTIONS, linkage not in _UNSEEN_LINKAGES
-            functions.append(Function(name, *kind, linkage == _WEAK, seen == _HIDDEN, *target))
+            functions.append(Function(name, *kind, seen == _HIDDEN, *target))
     return functions
 
 
