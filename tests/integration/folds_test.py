@@ -40,10 +40,17 @@ def hidden(targets, condition='":is"'):
     return {"more": targets, "local_defines": defines}
 
 
+def below(defines):
+    targets = f'cc_library(name = "in", defines = {defines})\n'
+    return {"more": targets + 'cc_library(name = "above", deps = [":in"])', "deps": [":above"]}
+
+
+ONE_GPU = Select({"gfx1100": ["V=1"]}, ["V=2"])
+MAKE = Select({"gfx1100": "echo 'int v = 1;' > $@"}, "echo 'int v = 2;' > $@")
 MI300, MI300_EXACT = {"families": ["gfx942"]}, 'exact = ["gfx942"]'
 WIDEN = f"{KERNEL} k(float* p) {{ *p = __builtin_amdgcn_cvt_f32_fp8(*p, 0); }}"
 CONSTANT = "__attribute__((address_space(4)))"
-BY_GPU = {"local_defines": Select({"gfx1100": ["V=1"]}, ["V=2"])}
+BY_GPU = {"local_defines": ONE_GPU}
 COMPILING = "@amdgpu_targets//amdgpu/compiling"
 ALIAS = f'alias(name = "is", actual = "{COMPILING}:gfx1100")'
 GROUP = f"""load("@bazel_skylib//lib:selects.bzl", "selects")
@@ -204,6 +211,68 @@ CASES = {
     ),
     "by_select_of_a_feature": silent(
         {"k.c": store("V")}, local_defines=Select({"has_fp8-insts": ["V=1"]}, ["V=2"]), **MI300
+    ),
+    "by_select_in_a_cc_library": fails(
+        (":in would differ under the name of gfx1100 or gfx1102", EXACT[:-1]),
+        {"k.c": store("V")},
+        **GFX11,
+        **below(ONE_GPU),
+    ),
+    "by_select_in_a_cc_library_of_a_dep": fails(
+        ":in would differ",
+        {"k.c": store("V")},
+        dep={"deps": [":above"]},
+        **GFX11,
+        **below(ONE_GPU),
+    ),
+    "by_select_in_a_cc_library_exact": silent(
+        {"k.c": store("V")}, exact=["gfx1100"], **GFX11, **below(ONE_GPU)
+    ),
+    "by_select_in_a_cc_library_for_others": silent(
+        {"k.c": store("V")}, families=["gfx1102"], **below(ONE_GPU)
+    ),
+    "by_select_in_a_cc_library_named": silent(
+        {"k.c": store("V")}, families=["gfx11-generic"], **below(ONE_GPU)
+    ),
+    "by_select_in_a_cc_library_with_the_generic": silent(
+        {"k.c": store("V")},
+        **GFX11,
+        **below(Select({"gfx1100": ["V=1"], "gfx11-generic": ["V=1"]}, ["V=2"])),
+    ),
+    "by_select_in_a_cc_library_with_two_branches": fails(
+        ("ambiguous match", "compiling:gfx1102"),
+        {"k.c": store("V")},
+        **GFX11,
+        **below(Select({"gfx1100": ["V=1"], "gfx1102": ["V=3"]}, ["V=2"])),
+    ),
+    "by_select_in_a_generator": fails(
+        ":make would differ",
+        {},
+        srcs=["made.c"],
+        more=f'genrule(name = "make", outs = ["made.c"], cmd = {MAKE})',
+        **GFX11,
+    ),
+    "by_select_in_an_alias": fails(
+        ":a.c would differ",
+        {"a.c": store(1), "b.c": store(2)},
+        srcs=[":chosen"],
+        more=f'alias(name = "chosen", actual = {Select({"gfx1100": "a.c"}, "b.c")})',
+        **GFX11,
+    ),
+    "by_select_of_sources_for_two_gpus": fails(
+        ("has a branch for gfx1100, gfx1102, and", EXACT[:-1]),
+        {"a.c": store(1), "b.c": store(2), "c.c": store(3)},
+        srcs=Select({"gfx1100": ["a.c"], "gfx1102": ["b.c"]}, ["c.c"]),
+        **GFX11,
+    ),
+    "by_select_of_sources_in_a_dep": fails(
+        (":dep has a branch for gfx1100, gfx1102, and", EXACT[:-1]),
+        {"a.c": store(1), "b.c": store(2), "c.c": store(3)},
+        srcs=[],
+        deps=[":dep"],
+        more='amdgpu_library(name = "dep", srcs = '
+        f"{Select({'gfx1100': ['a.c'], 'gfx1102': ['b.c']}, ['c.c'])})",
+        **GFX11,
     ),
     "by_select_exact": silent({"k.c": store("V")}, exact=["gfx1100"], **GFX11, **BY_GPU),
     "by_select_for_others": silent({"k.c": store("V")}, families=["gfx1102"], **BY_GPU),

@@ -85,6 +85,7 @@ def _request(request):
         "code_objects": [_built(built, shipped, declared, options) for built in code_objects],
         "folds": [
             {
+                "foreign": options.foreign.get(target.id, depset()).to_list() if module else [],
                 "generic": target.id,
                 "gpus": {target_id.join(gpu, target.settings): gpu in toolchain.processors for gpu in options.serves[target.id]},
                 "is_named": target.id in options.named,
@@ -136,18 +137,19 @@ def _declare(context, name, module, folds, options):
     )
     return output
 
-def check_options(*, serves, named, optional_kernels = []):
+def check_options(*, serves, named, foreign = {}, optional_kernels = []):
     """Gathers what the checks need to know of a target.
 
     Args:
       serves: A dict from a code object's target ID to the names of the GPUs that it serves.
       named: What the user asked for. A generic among these may differ from its GPUs, with a warning.
+      foreign: A dict from a generic to a depset of the other rules' targets that have a branch for one of its GPUs.
       optional_kernels: As on `hip_library`.
 
     Returns:
       A value for `check_module`.
     """
-    return struct(serves = serves, named = named, optional_kernels = optional_kernels)
+    return struct(serves = serves, named = named, foreign = foreign, optional_kernels = optional_kernels)
 
 def _folds_by_source(generics):
     """Returns lists of folds that have one source each. A HIP source may be compiled again, so it gets a list for each generic."""
@@ -177,5 +179,5 @@ def check_module(context, module, name, options):
         return []
     generics = [built for built in module.code_objects if built.target.processor.is_generic and built.units]
     outputs = [_declare(context, "%s.folds/%d" % (name, index), None, folds, options) for index, folds in enumerate(_folds_by_source(generics))]
-    selects = [(built.target, [], built.selects) for built in generics if built.selects]
+    selects = [(built.target, [], built.selects) for built in generics if built.selects or options.foreign.get(built.target.id)]
     return outputs + [_declare(context, name, module, selects, options)]

@@ -7,6 +7,7 @@ and Bazel says which of them hold under each GPU's name. That also answers for a
 load("//amdgpu/private/model:table.bzl", "TABLE")
 load("//amdgpu/private/model:target_id.bzl", "target_id")
 load("//amdgpu/private/toolchain:settings.bzl", "DEVICE_TARGET")
+load(":device_target.bzl", "read_setting", "setting_with")
 
 visibility("//...")
 
@@ -67,10 +68,10 @@ def declare_conditions(name, attrs, hidden):
     return {"branches": json.encode(selects), "conditions": name}
 
 def _by_name_impl(settings, _attr):
-    own = settings[DEVICE_TARGET]
-    processor = TABLE.processors.get(target_id.split(own.partition("/")[0])[0])
-    members = {gpu: {DEVICE_TARGET: "%s/%s" % (own, gpu)} for gpu in (processor.members if processor else [])}
-    return members | {"own": {DEVICE_TARGET: own}}
+    own = read_setting(settings[DEVICE_TARGET])
+    processor = TABLE.processors.get(target_id.split(own.code_object)[0])
+    members = {gpu: {DEVICE_TARGET: setting_with(own.code_object, own.wave, [gpu])} for gpu in (processor.members if processor else [])}
+    return members | {"own": {DEVICE_TARGET: settings[DEVICE_TARGET]}}
 
 _by_name = transition(implementation = _by_name_impl, inputs = [DEVICE_TARGET], outputs = [DEVICE_TARGET])
 

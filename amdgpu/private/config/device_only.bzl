@@ -1,10 +1,12 @@
 """Declares a rule that is analysed only for a code object."""
 
 load(":branches.bzl", "declare_conditions")
+load(":foreign_branches.bzl", "declare_inputs")
 load(":needs_hip.bzl", "needs_of_sources")
 
 visibility("//...")
 
+_CHECKING_FOLDS = Label("//amdgpu/compiling:_checking_folds")
 _IN_DEVICE_CODE = Label("//amdgpu/compiling:device")
 _NOTHING = Label("//amdgpu/private:nothing")
 
@@ -29,9 +31,7 @@ def device_only(*, rule, name, alias, attrs):
     """
     hidden = hidden_attributes(alias)
     conditions = declare_conditions(name + ".conditions", attrs | {"exec_properties": None}, hidden)
-    rule(**(attrs | hidden | conditions | {
-        "name": name,
-        "target_compatible_with": ONLY_IN_DEVICE_CODE + needs_of_sources(attrs),
-        "visibility": ["//visibility:private"],
-    }))
-    native.alias(actual = select({_IN_DEVICE_CODE: name, "//conditions:default": _NOTHING}), **alias)
+    private = hidden | {"visibility": ["//visibility:private"]}
+    rule(name = name, **(attrs | private | conditions | {"target_compatible_with": ONLY_IN_DEVICE_CODE + needs_of_sources(attrs)}))
+    declare_inputs(name + ".inputs", attrs, private | {"target_compatible_with": ONLY_IN_DEVICE_CODE})
+    native.alias(actual = select({_CHECKING_FOLDS: name + ".inputs", _IN_DEVICE_CODE: name, "//conditions:default": _NOTHING}), **alias)

@@ -29,17 +29,37 @@ def wave_size(code_object, requires):
     asked = [size for size in sizes if "wavefrontsize%d" % size in requires]
     return (asked or sizes)[0]
 
-def device_configuration(code_object, requires):
+def setting_with(code_object, wave, names = [], folded = []):
+    """Writes a value of the setting.
+
+    Args:
+      code_object: A canonical target ID.
+      wave: Its wave size.
+      names: For the check of a fold, the processors whose conditions hold in place of the code object's.
+      folded: For foreign_branches.bzl, the GPUs that are folded into it.
+
+    Returns:
+      The text.
+    """
+    return "/".join([code_object, str(wave), ",".join(names), ",".join(folded)]).rstrip("/")
+
+def read_setting(text):
+    """Returns a struct of the arguments of `setting_with`. For the host and the guards, `wave` is blank."""
+    code_object, wave, names, folded = (text.split("/") + ["", "", ""])[:4]
+    return struct(code_object = code_object, wave = wave, names = names.split(",") if names else [], folded = folded.split(",") if folded else [])
+
+def device_configuration(code_object, requires, folded = []):
     """Builds the output of a transition.
 
     Args:
       code_object: A canonical target ID.
       requires: Canonical feature names, which may hold a wave size.
+      folded: As for `setting_with`.
 
     Returns:
       The settings.
     """
-    return {DEVICE_TARGET: "%s/%d" % (code_object, wave_size(code_object, requires))}
+    return {DEVICE_TARGET: setting_with(code_object, wave_size(code_object, requires), folded = folded)}
 
 def device_target_info(code_object, wave, version):
     """Returns `DeviceTargetInfo` for a canonical target ID, a wave size and a code object version."""
@@ -47,8 +67,8 @@ def device_target_info(code_object, wave, version):
     return DeviceTargetInfo(id = code_object, processor = TABLE.processors[name], settings = settings, wave = wave, version = version)
 
 def _device_target_impl(ctx):
-    # branches.bzl adds a GPU, whose name then holds in place of its generic's.
-    text, wave, gpu = (ctx.build_setting_value.split("/") + ["", ""])[:3]
+    setting = read_setting(ctx.build_setting_value)
+    text, wave = setting.code_object, setting.wave
     if text in _REFUSALS:
         return [ConditionsInfo(keys = {}, refusal = _REFUSALS[text]), DeviceTargetInfo(processor = None)]
     if not text:
@@ -58,8 +78,10 @@ def _device_target_impl(ctx):
         fail("--@amdgpu_targets//:rocm: " + error)
     target = device_target_info(text, int(wave), version)
     keys = [feature for feature in target.processor.capabilities if not feature.startswith("wavefrontsize")]
-    names = target_id.implied(target_id.join(gpu, target.settings) if gpu else text)
-    return [ConditionsInfo(keys = {key: None for key in keys + names + ["device", "wavefrontsize" + wave]}), target]
+    for name in setting.names or [target.processor.name]:
+        keys += target_id.implied(target_id.join(name, target.settings))
+    keys += ["device", "wavefrontsize" + wave] + (["folded"] if setting.folded else [])
+    return [ConditionsInfo(keys = {key: None for key in keys}), target]
 
 device_target = rule(
     implementation = _device_target_impl,

@@ -5,7 +5,7 @@ A transition and a rule see the same attributes and flags, so both get the same 
 
 load("@bazel_skylib//rules:common_settings.bzl", "BuildSettingInfo")
 load("//amdgpu/private:providers.bzl", "CompilerInfo", "PlanInfo", "SwitchInfo")
-load("//amdgpu/private/model:plan.bzl", "POLICIES", "fold", "make_plan")
+load("//amdgpu/private/model:plan.bzl", "POLICIES", "fold", "folded_gpus", "make_plan")
 load("//amdgpu/private/model:selection.bzl", "is_none", "parse_requires", "parse_selection")
 load("//amdgpu/private/toolchain:settings.bzl", "DEVICE_TARGET", "GUARD", "HOST", "to_request_guard")
 load(":branches.bzl", "declare_conditions")
@@ -15,6 +15,7 @@ load(":switch.bzl", "FAMILIES")
 
 visibility("//...")
 
+_CHECKS = str(Label("//:checks"))
 _POLICY = str(Label("//:policy"))
 _ROCM = str(Label("//:rocm"))
 _FLAG = Label("//:families")
@@ -140,6 +141,15 @@ split_by_code_object = transition(
     inputs = [FAMILIES, _POLICY, _ROCM],
     outputs = [DEVICE_TARGET],
 )
+
+def _split_by_fold_impl(settings, attr):
+    arguments = _arguments(attr, settings[FAMILIES], settings[_POLICY], settings[_ROCM], folds = True)
+    folded = folded_gpus(processors = known_processors(attr.known_groups), **arguments) if settings[_CHECKS] != "off" else {}
+    requires = parse_requires(required_features(attr))[0]
+    return {name: device_configuration(name, requires, gpus) for name, gpus in folded.items()} or {"": HOST}
+
+# For the same rule's edge to foreign_branches.bzl.
+split_by_fold = transition(implementation = _split_by_fold_impl, inputs = [FAMILIES, _CHECKS, _POLICY, _ROCM], outputs = [DEVICE_TARGET])
 
 def _programs_families(settings, attr):
     """To its own attributes and to its deps, a program's `families` is the flag's value."""

@@ -84,6 +84,27 @@ def fold(selection, policy = "generic", requires = [], processors = None, exact 
         if not _lacking(gpu, request.needed) and _is_known(target, processors) and _is_loaded(target, request.release)
     })
 
+def folded_gpus(selection, policy, requires, processors, exact, rocm):
+    """Finds the folds that `fold` makes by itself.
+
+    Args:
+      selection: As for `fold`.
+      policy: Likewise.
+      requires: Likewise.
+      processors: Likewise.
+      exact: Likewise.
+      rocm: Likewise.
+
+    Returns:
+      A dict from the target ID of each generic that the selection does not name to its GPUs.
+    """
+    request, error = _read_request(selection, policy, requires, exact, rocm)
+    folded = {}
+    for _, gpu, target, settings in [] if error else _choose(request, processors):
+        if target.name != gpu.name and not _lacking(gpu, request.needed):
+            folded.setdefault(target_id.join(target.name, settings), {})[gpu.name] = None
+    return {name: _in_order(gpus) for name, gpus in folded.items() if name not in request.selectors}
+
 def _gap(p, settings, compiler, release):
     """Says why no code object can be built for a processor, or returns None."""
     if not _is_loaded(p, release):

@@ -91,6 +91,8 @@ class Fold(NamedTuple):
     units: list[Unit]
     selects: dict[str, list[str]]
     """From a library to the GPUs for which its `select()` has a branch that the generic lacks."""
+    foreign: list[str]
+    """Other rules' targets that have such a branch for some of the GPUs."""
 
 
 class Check(NamedTuple):

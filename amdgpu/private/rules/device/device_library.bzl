@@ -71,7 +71,7 @@ def amdgpu_device_library(
     device_only(
         rule = code_object,
         name = name + ".code",
-        alias = hidden | {"name": name + ".code_if_any", "visibility": ["//visibility:private"]},
+        alias = hidden | {"name": name + ".code_if_any", "visibility": [Label(":__pkg__")]},
         attrs = code_attrs | {"deps": deps, "srcs": srcs, "strip": strip},
     )
     manifest(name = name + ".manifest", **(request | public | {"tags": kwargs.get("tags")}))

@@ -3,7 +3,8 @@
 load("//amdgpu/private:context.bzl", "amdgpu_context")
 load("//amdgpu/private:providers.bzl", "CodeObjectInfo", "PlanInfo")
 load("//amdgpu/private:public_providers.bzl", "AmdgpuLibraryInfo")
-load("//amdgpu/private/config:request.bzl", "REQUEST_ATTRS", "split_by_code_object")
+load("//amdgpu/private/config:foreign_branches.bzl", "ForeignBranchesInfo")
+load("//amdgpu/private/config:request.bzl", "REQUEST_ATTRS", "split_by_code_object", "split_by_fold")
 load("//amdgpu/private/toolchain:type.bzl", "TOOLCHAIN_TYPE")
 load(":publish.bzl", "publish")
 
@@ -23,8 +24,12 @@ def _planned_library_impl(ctx):
         serves = plan.serves,
         skipped = plan.skipped,
         named = plan.selectors,
+        foreign = {name: inputs[ForeignBranchesInfo].labels for name, inputs in ctx.split_attr._inputs.items() if name},
         output_groups = {"manifest": ctx.attr.manifest[DefaultInfo].files},
     )
+
+def _inputs(name, manifest):
+    return manifest.same_package_label(name + ".code_if_any")
 
 planned_library = rule(
     implementation = _planned_library_impl,
@@ -33,6 +38,8 @@ planned_library = rule(
         "known_groups": attr.string(),
         "manifest": attr.label(providers = [PlanInfo]),
         "_flags": attr.label(default = "//amdgpu/private:flags_for_checks"),
+        # Bazel runs the validations of all that a public attribute leads to.
+        "_inputs": attr.label(default = _inputs, cfg = split_by_fold),
     },
     provides = [AmdgpuLibraryInfo],
     toolchains = [TOOLCHAIN_TYPE],

@@ -206,5 +206,12 @@ def check(fold: Fold) -> Iterator[Finding]:
                 f"a select() of {library} has a branch for {', '.join(gpus)}, and the generic "
                 f"takes another. {_exact_line(gpus)}",
             )
+    if fold.foreign:
+        yield Finding(
+            fold.generic,
+            f"{some(fold.foreign)} would differ under the name of {' or '.join(folded)}, through a "
+            f"select() whose branch the generic does not take. {_exact_line(folded)}, or only the "
+            "GPUs that the select() names",
+        )
     for unit in fold.units if fold.gpus else ():
         yield from _of_source(unit, fold)
