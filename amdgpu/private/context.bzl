@@ -26,3 +26,8 @@ def amdgpu_context(ctx, name = None, has_toolchain = True):
         label = short_label(ctx.label.same_package_label(name or ctx.label.name)),
         toolchain = find_toolchain(ctx) if has_toolchain else None,
     )
+
+def targets_of(attr, names):
+    """Returns the targets in those of some attributes that a rule has."""
+    values = [getattr(attr, name, None) for name in names]
+    return [each for value in values for each in (value if type(value) == "list" else [value]) if type(each) == "Target"]

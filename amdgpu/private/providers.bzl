@@ -37,7 +37,6 @@ CodeObjectInfo = provider(
         "units": "depset of `UnitInfo`.",
         "link": "`LinkInfo`, unless one compile made it.",
         "generated": "The folder of the object files that the link's LTO wrote.",
-        "selects": "As in `DeviceCodeInfo`.",
         "problem": "A mistake in the BUILD file, which fails analysis.",
         "missing": "What the toolchain lacks, which fails only a build.",
     },
@@ -99,7 +98,6 @@ DeviceCodeInfo = provider(
         "missing": "depset of messages on what the toolchain lacks",
         "objects": "depset of bitcode and object files",
         "problems": "depset of messages, which the library reports once for all code objects",
-        "selects": "depset of pairs of a library and a GPU for which its select() has a branch of its own",
         "units": "depset of `UnitInfo`",
     },
 )

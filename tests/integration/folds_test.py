@@ -53,6 +53,10 @@ CONSTANT = "__attribute__((address_space(4)))"
 BY_GPU = {"local_defines": ONE_GPU}
 COMPILING = "@amdgpu_targets//amdgpu/compiling"
 ALIAS = f'alias(name = "is", actual = "{COMPILING}:gfx1100")'
+UNLESS_GFX1100 = Select({"gfx1100": f"{COMPILING}:gfx90a"}, f"{COMPILING}:device")
+NEGATION = f'alias(name = "is", actual = {UNLESS_GFX1100})'
+NO_DEFAULT = f"""alias(name = "is",
+    actual = select({{"{COMPILING}:gfx11-generic": "{COMPILING}:device"}}))"""
 GROUP = f"""load("@bazel_skylib//lib:selects.bzl", "selects")
 selects.config_setting_group(name = "is",
     match_any = ["{COMPILING}:gfx1100", "{COMPILING}:gfx1101"])
@@ -191,6 +195,10 @@ CASES = {
     ),
     "by_select_on_an_alias": fails(EXACT, {"k.c": store("V")}, **GFX11, **hidden(ALIAS)),
     "by_select_on_a_group": fails(EXACT, {"k.c": store("V")}, **GFX11, **hidden(GROUP)),
+    "by_select_on_a_negation": fails(EXACT, {"k.c": store("V")}, **GFX11, **hidden(NEGATION)),
+    "by_select_on_an_alias_without_a_default": silent(
+        {"k.c": store("V")}, **GFX11, **hidden(NO_DEFAULT)
+    ),
     "by_select_on_a_label": fails(
         EXACT, {"k.c": store("V")}, **GFX11, **hidden(ALIAS, 'package_relative_label(":is")')
     ),

@@ -69,11 +69,11 @@ def _built(built, shipped, declared, options):
         "units": _units(built.units.to_list(), declared),
     }
 
-def _by_library(selects):
-    gpus = {}
-    for library, gpu in selects.to_list():
-        gpus.setdefault(library, []).append(gpu)
-    return gpus
+def _branches(generic, options):
+    own = {}
+    for library, gpu in options.branches[generic].own.to_list():
+        own.setdefault(library, []).append(gpu)
+    return {"foreign": options.branches[generic].foreign.to_list(), "generic": generic, "gpus": options.serves[generic], "own": own}
 
 def _request(request):
     context, output, module, folds, options = request
@@ -82,17 +82,16 @@ def _request(request):
     code_objects = module.code_objects if module else []
     shipped = [built.target.id for built in code_objects]
     return json.encode({
+        "branches": [_branches(built.target.id, options) for built in code_objects if built.target.id in options.branches],
         "code_objects": [_built(built, shipped, declared, options) for built in code_objects],
         "folds": [
             {
-                "foreign": options.foreign.get(target.id, depset()).to_list() if module else [],
                 "generic": target.id,
                 "gpus": {target_id.join(gpu, target.settings): gpu in toolchain.processors for gpu in options.serves[target.id]},
                 "is_named": target.id in options.named,
-                "selects": _by_library(selects),
                 "units": _units(units, declared, is_compiled = True),
             }
-            for target, units, selects in folds
+            for target, units in folds
         ],
         "host_names": [unit.names.path for unit in module.host_units] if module else [],
         "host_units": _units(module.host_units if module else [], declared),
@@ -116,7 +115,7 @@ def _declare(context, name, module, folds, options):
     toolchain, output = context.toolchain, context.actions.declare_file(name + ".checked")
     code_objects = module.code_objects if module else []
     units = [unit for built in code_objects for unit in built.units.to_list()] + (module.host_units if module else [])
-    read = [unit for _, folded, _ in folds for unit in folded] + _read_again(units)
+    read = [unit for _, folded in folds for unit in folded] + _read_again(units)
 
     files = [unit.depfile for unit in units + read] + [unit.source for unit in read] + ([unit.names for unit in module.host_units] if module else [])
     files += [unit.source for unit in units if unit.command.language == "ir"]
@@ -137,19 +136,19 @@ def _declare(context, name, module, folds, options):
     )
     return output
 
-def check_options(*, serves, named, foreign = {}, optional_kernels = []):
+def check_options(*, serves, named, branches = {}, optional_kernels = []):
     """Gathers what the checks need to know of a target.
 
     Args:
       serves: A dict from a code object's target ID to the names of the GPUs that it serves.
       named: What the user asked for. A generic among these may differ from its GPUs, with a warning.
-      foreign: A dict from a generic to a depset of the other rules' targets that have a branch for one of its GPUs.
+      branches: A dict from each generic that the user did not name to its `BranchesInfo`.
       optional_kernels: As on `hip_library`.
 
     Returns:
       A value for `check_module`.
     """
-    return struct(serves = serves, named = named, foreign = foreign, optional_kernels = optional_kernels)
+    return struct(serves = serves, named = named, branches = branches, optional_kernels = optional_kernels)
 
 def _folds_by_source(generics):
     """Returns lists of folds that have one source each. A HIP source may be compiled again, so it gets a list for each generic."""
@@ -157,7 +156,7 @@ def _folds_by_source(generics):
     for built in generics:
         for unit in built.units.to_list():
             key = (unit.source.short_path, built.target.id if unit.command.language == "hip" else None)
-            folds.setdefault(key, []).append((built.target, [unit], depset()))
+            folds.setdefault(key, []).append((built.target, [unit]))
     return folds.values()
 
 def check_module(context, module, name, options):
@@ -179,5 +178,4 @@ def check_module(context, module, name, options):
         return []
     generics = [built for built in module.code_objects if built.target.processor.is_generic and built.units]
     outputs = [_declare(context, "%s.folds/%d" % (name, index), None, folds, options) for index, folds in enumerate(_folds_by_source(generics))]
-    selects = [(built.target, [], built.selects) for built in generics if built.selects or options.foreign.get(built.target.id)]
-    return outputs + [_declare(context, name, module, selects, options)]
+    return outputs + [_declare(context, name, module, [], options)]

@@ -24,9 +24,9 @@ _LEVELS = {
 # The runtime reads the symbol table, so --strip-all would lose every kernel.
 _STRIP = ["--strip-debug", "--discard-all"]
 
-def code_object_info(target, *, file = None, units = depset(), link = None, generated = None, selects = depset(), problem = None, missing = None):
+def code_object_info(target, *, file = None, units = depset(), link = None, generated = None, problem = None, missing = None):
     """Returns `CodeObjectInfo`, whose fields these are."""
-    return CodeObjectInfo(target = target, file = file, units = units, link = link, generated = generated, selects = selects, problem = problem, missing = missing)
+    return CodeObjectInfo(target = target, file = file, units = units, link = link, generated = generated, problem = problem, missing = missing)
 
 def _split_version_scripts(options):
     scripts, others = [], []
@@ -85,7 +85,7 @@ def run_link(context, link, script, before, after, *, inputs = [], tools = [], o
         args = context.actions.args().add_all([(link, context.flags.scripts["internal.map"])], map_each = _library_arguments)
         run(context, program, before + [args] + after, **kwargs)
 
-def link_code_object(context, build, stem, *, units, objects, copts = [], linkopts = [], inputs = [], strip = False, driver = None, archives = [], is_open = False, selects = depset()):
+def link_code_object(context, build, stem, *, units, objects, copts = [], linkopts = [], inputs = [], strip = False, driver = None, archives = [], is_open = False):
     """Declares the link of a device library, or with `driver` the device link of a HIP target.
 
     Args:
@@ -101,7 +101,6 @@ def link_code_object(context, build, stem, *, units, objects, copts = [], linkop
       driver: As in `LinkInfo`.
       archives: As in `LinkInfo`.
       is_open: Whether a later link may define what this one lacks.
-      selects: As in `CodeObjectInfo`.
 
     Returns:
       `CodeObjectInfo`.
@@ -146,4 +145,4 @@ def link_code_object(context, build, stem, *, units, objects, copts = [], linkop
         mnemonic = "HipDeviceLink" if driver else "AmdgpuLink",
         progress_message = "Linking %{output}",
     )
-    return code_object_info(build.target, file = output, units = units, link = link, generated = generated, selects = selects)
+    return code_object_info(build.target, file = output, units = units, link = link, generated = generated)

@@ -5,7 +5,6 @@ and Bazel says which of them hold under each GPU's name. That also answers for a
 """
 
 load("//amdgpu/private/model:table.bzl", "TABLE")
-load("//amdgpu/private/model:target_id.bzl", "target_id")
 load("//amdgpu/private/toolchain:settings.bzl", "DEVICE_TARGET")
 load(":device_target.bzl", "read_setting", "setting_with")
 
@@ -69,20 +68,22 @@ def declare_conditions(name, attrs, hidden):
 
 def _by_name_impl(settings, _attr):
     own = read_setting(settings[DEVICE_TARGET])
-    processor = TABLE.processors.get(target_id.split(own.code_object)[0])
-    members = {gpu: {DEVICE_TARGET: setting_with(own.code_object, own.wave, [gpu])} for gpu in (processor.members if processor else [])}
-    return members | {"own": {DEVICE_TARGET: settings[DEVICE_TARGET]}}
+    return {gpu: {DEVICE_TARGET: setting_with(own.code_object, own.wave, [gpu])} for gpu in own.folded} | {
+        "generic": {DEVICE_TARGET: setting_with(own.code_object, own.wave)},
+    }
 
 _by_name = transition(implementation = _by_name_impl, inputs = [DEVICE_TARGET], outputs = [DEVICE_TARGET])
 
 BRANCHES_ATTRS = {"branches": attr.string(), "conditions": attr.label(cfg = _by_name)}
 
+def _taken(branches, held):
+    return [branches[condition] for condition in held if condition in branches] or [branches.get(_DEFAULT)]
+
 def _takes_another(branches, of_gpu, of_generic):
-    taken = [branches[condition] for condition in of_generic if condition in branches] or [branches.get(_DEFAULT)]
-    return any([branches[condition] not in taken for condition in of_gpu if condition in branches and condition not in of_generic])
+    return any([branch not in _taken(branches, of_generic) for branch in _taken(branches, of_gpu)])
 
 def gpus_with_a_branch(ctx):
-    """Lists those GPUs, while a generic is being compiled.
+    """Lists those among the GPUs that are folded in this configuration.
 
     Args:
       ctx: The context of a rule with `BRANCHES_ATTRS`.
@@ -93,5 +94,5 @@ def gpus_with_a_branch(ctx):
     if not ctx.attr.branches:
         return []
     held = {name: target[_HeldInfo].conditions for name, target in ctx.split_attr.conditions.items()}
-    of_generic, selects = held.pop("own"), json.decode(ctx.attr.branches)
-    return [gpu for gpu in held if any([_takes_another(branches, held[gpu], of_generic) for branches in selects])]
+    of_generic, selects = held.pop("generic"), json.decode(ctx.attr.branches)
+    return [gpu for gpu in TABLE.processors if gpu in held and any([_takes_another(branches, held[gpu], of_generic) for branches in selects])]

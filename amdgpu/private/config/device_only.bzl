@@ -1,7 +1,6 @@
 """Declares a rule that is analysed only for a code object."""
 
-load(":branches.bzl", "declare_conditions")
-load(":foreign_branches.bzl", "declare_inputs")
+load(":inputs.bzl", "declare_inputs")
 load(":needs_hip.bzl", "needs_of_sources")
 
 visibility("//...")
@@ -29,9 +28,7 @@ def device_only(*, rule, name, alias, attrs):
       alias: The attributes of the alias.
       attrs: The attributes of the private target.
     """
-    hidden = hidden_attributes(alias)
-    conditions = declare_conditions(name + ".conditions", attrs | {"exec_properties": None}, hidden)
-    private = hidden | {"visibility": ["//visibility:private"]}
-    rule(name = name, **(attrs | private | conditions | {"target_compatible_with": ONLY_IN_DEVICE_CODE + needs_of_sources(attrs)}))
-    declare_inputs(name + ".inputs", attrs, private | {"target_compatible_with": ONLY_IN_DEVICE_CODE})
+    private = hidden_attributes(alias) | {"target_compatible_with": ONLY_IN_DEVICE_CODE, "visibility": ["//visibility:private"]}
+    rule(name = name, **(attrs | private | {"target_compatible_with": ONLY_IN_DEVICE_CODE + needs_of_sources(attrs)}))
+    declare_inputs(name + ".inputs", attrs, private)
     native.alias(actual = select({_CHECKING_FOLDS: name + ".inputs", _IN_DEVICE_CODE: name, "//conditions:default": _NOTHING}), **alias)

@@ -35,8 +35,8 @@ def setting_with(code_object, wave, names = [], folded = []):
     Args:
       code_object: A canonical target ID.
       wave: Its wave size.
-      names: For the check of a fold, the processors whose conditions hold in place of the code object's.
-      folded: For foreign_branches.bzl, the GPUs that are folded into it.
+      names: For the check of a fold, the GPUs whose conditions hold beside their generic's.
+      folded: For inputs.bzl, the GPUs that are folded into it.
 
     Returns:
       The text.
@@ -78,7 +78,7 @@ def _device_target_impl(ctx):
         fail("--@amdgpu_targets//:rocm: " + error)
     target = device_target_info(text, int(wave), version)
     keys = [feature for feature in target.processor.capabilities if not feature.startswith("wavefrontsize")]
-    for name in setting.names or [target.processor.name]:
+    for name in [target.processor.name] + setting.names:
         keys += target_id.implied(target_id.join(name, target.settings))
     keys += ["device", "wavefrontsize" + wave] + (["folded"] if setting.folded else [])
     return [ConditionsInfo(keys = {key: None for key in keys}), target]

@@ -148,7 +148,7 @@ def _split_by_fold_impl(settings, attr):
     requires = parse_requires(required_features(attr))[0]
     return {name: device_configuration(name, requires, gpus) for name, gpus in folded.items()} or {"": HOST}
 
-# For the same rule's edge to foreign_branches.bzl.
+# For the same rule's edge to inputs.bzl.
 split_by_fold = transition(implementation = _split_by_fold_impl, inputs = [FAMILIES, _CHECKS, _POLICY, _ROCM], outputs = [DEVICE_TARGET])
 
 def _programs_families(settings, attr):

@@ -1,10 +1,10 @@
 """`amdgpu_variants`."""
 
+load("//amdgpu/private:context.bzl", "targets_of")
 load("//amdgpu/private:providers.bzl", "HipLibraryInfo")
 load("//amdgpu/private/config:switch.bzl", "FAMILIES")
 load("//amdgpu/private/model:selection.bzl", "is_none", "named_gpus", "parse_selection", "selected_gpus")
 load("//amdgpu/private/model:target_id.bzl", "target_id")
-load("//amdgpu/private/rules/hip:graph.bzl", "targets_of")
 load("//amdgpu/private/rules/hip:selection.bzl", "first_uncovered")
 load("//amdgpu/private/rules/testing:shipped.bzl", "SHIPPED_ASPECTS", "shipped_code", "why_not_served")
 

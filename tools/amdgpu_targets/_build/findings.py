@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import sys
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -23,6 +24,10 @@ def some(symbols: Iterable[str]) -> str:
     names = sorted(symbols)
     more = f" and {len(names) - _MOST_NAMES} more" if len(names) > _MOST_NAMES else ""
     return ", ".join(map(readable, names[:_MOST_NAMES])) + more
+
+
+def exact_line(gpus: list[str]) -> str:
+    return f"Add `exact = {json.dumps(gpus)}` to the library"
 
 
 def report(label: str, findings: Iterable[Finding], is_strict: bool) -> int:

@@ -89,10 +89,17 @@ class Fold(NamedTuple):
     is_named: bool
     """Whether the user asked for the generic itself."""
     units: list[Unit]
-    selects: dict[str, list[str]]
-    """From a library to the GPUs for which its `select()` has a branch that the generic lacks."""
+
+
+class Branches(NamedTuple):
+    """The `select()`s that would choose otherwise under the name of a folded GPU."""
+
+    generic: str
+    gpus: list[str]
+    own: dict[str, list[str]]
+    """From a library to those of the GPUs for which it has a branch."""
     foreign: list[str]
-    """Other rules' targets that have such a branch for some of the GPUs."""
+    """Other rules' targets that have one for some of them."""
 
 
 class Check(NamedTuple):
@@ -100,6 +107,7 @@ class Check(NamedTuple):
     output: str
     code_objects: list[Built]
     folds: list[Fold]
+    branches: list[Branches]
     host_units: list[Unit]
     host_names: list[str]
     """The files of `HostNames` of the host halves that each code object must fit."""

@@ -32,7 +32,6 @@ def _code_object_impl(ctx):
         copts = context.toolchain.copts + list(context.flags.copts) + read_options(ctx, "copts"),
         linkopts = [option for group in code.linkopts.to_list() for option in group],
         inputs = [code.link_inputs],
-        selects = code.selects,
         strip = ctx.attr.strip,
     )]
 

@@ -1,18 +1,17 @@
 """The compile step that `amdgpu_library` and `amdgpu_device_library` share."""
 
 load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
-load("//amdgpu/private:context.bzl", "amdgpu_context", "short_label")
+load("//amdgpu/private:context.bzl", "amdgpu_context")
 load("//amdgpu/private:providers.bzl", "DeviceBuildInfo", "DeviceCodeInfo")
 load("//amdgpu/private/actions:command.bzl", "library_command")
 load("//amdgpu/private/actions:compile.bzl", "compile_source", "object_stem")
 load("//amdgpu/private/actions:languages.bzl", "LANGUAGES", "language_of", "missing_support")
 load("//amdgpu/private/actions:options.bzl", "linker_options", "option_problems")
-load("//amdgpu/private/config:branches.bzl", "BRANCHES_ATTRS", "gpus_with_a_branch")
 load("//amdgpu/private/rules:attributes.bzl", "CC_ATTRS", "HEADER_EXTENSIONS", "folder_problems", "library_headers", "read_defines", "read_options")
 
 visibility("//...")
 
-DEVICE_CODE_ATTRS = CC_ATTRS | BRANCHES_ATTRS | {
+DEVICE_CODE_ATTRS = CC_ATTRS | {
     "deps": attr.label_list(providers = [[DeviceCodeInfo], [CcInfo]]),
     "hip_srcs": attr.label_list(allow_files = True),
     "srcs": attr.label_list(allow_files = ["." + extension for extension in LANGUAGES.keys() + HEADER_EXTENSIONS + ["o", "hsaco"]]),
@@ -65,7 +64,6 @@ def compile_device_code(ctx):
         "linkopts": [tuple(linkopts)] if linkopts else [],
         "missing": missing,
         "problems": problems,
-        "selects": [(short_label(ctx.label).removesuffix(".code"), gpu) for gpu in gpus_with_a_branch(ctx)],
         "units": units,
     }
     return DeviceCodeInfo(

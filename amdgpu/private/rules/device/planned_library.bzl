@@ -3,7 +3,7 @@
 load("//amdgpu/private:context.bzl", "amdgpu_context")
 load("//amdgpu/private:providers.bzl", "CodeObjectInfo", "PlanInfo")
 load("//amdgpu/private:public_providers.bzl", "AmdgpuLibraryInfo")
-load("//amdgpu/private/config:foreign_branches.bzl", "ForeignBranchesInfo")
+load("//amdgpu/private/config:inputs.bzl", "BranchesInfo")
 load("//amdgpu/private/config:request.bzl", "REQUEST_ATTRS", "split_by_code_object", "split_by_fold")
 load("//amdgpu/private/toolchain:type.bzl", "TOOLCHAIN_TYPE")
 load(":publish.bzl", "publish")
@@ -24,7 +24,7 @@ def _planned_library_impl(ctx):
         serves = plan.serves,
         skipped = plan.skipped,
         named = plan.selectors,
-        foreign = {name: inputs[ForeignBranchesInfo].labels for name, inputs in ctx.split_attr._inputs.items() if name},
+        branches = {name: inputs[BranchesInfo] for name, inputs in ctx.split_attr._inputs.items() if name},
         output_groups = {"manifest": ctx.attr.manifest[DefaultInfo].files},
     )
 

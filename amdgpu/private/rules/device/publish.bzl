@@ -9,7 +9,7 @@ load("//amdgpu/private/actions:run.bzl", "refuse")
 
 visibility("//...")
 
-def publish(ctx, context, *, library, code_objects, serves, skipped, named = [], foreign = {}, output_groups = {}):
+def publish(ctx, context, *, library, code_objects, serves, skipped, named = [], branches = {}, output_groups = {}):
     """Links code objects from wherever they were built into the library's folder, and checks them.
 
     Args:
@@ -20,7 +20,7 @@ def publish(ctx, context, *, library, code_objects, serves, skipped, named = [],
       serves: A dict from each of their target IDs to the GPUs that it serves.
       skipped: For `AmdgpuLibraryInfo`.
       named: The selectors that the user gave.
-      foreign: As for `check_options`.
+      branches: As for `check_options`.
       output_groups: More output groups.
 
     Returns:
@@ -37,7 +37,7 @@ def publish(ctx, context, *, library, code_objects, serves, skipped, named = [],
         refuse(ctx.actions, unbuilt.keys(), unbuilt.values()[0])
 
     module = ModuleInfo(stem = library, code_objects = [built for built in code_objects if built.file], host_units = [], logs = [])
-    checked = check_module(context, module, "_checks/" + ctx.label.name, check_options(serves = serves, named = named, foreign = foreign))
+    checked = check_module(context, module, "_checks/" + ctx.label.name, check_options(serves = serves, named = named, branches = branches))
 
     # The action of a file that cannot be built says why.
     shown = {group: depset(listed + unbuilt.keys()) for group, listed in listings(context, [module]).items()}

@@ -1,15 +1,11 @@
 """Gathers HIP targets through any `cc_library`, which passes on no provider of ours."""
 
+load("//amdgpu/private:context.bzl", "targets_of")
 load("//amdgpu/private:providers.bzl", "HipGraphInfo", "HipLibraryInfo")
 
 visibility("//...")
 
 _EDGES = ["deps", "implementation_deps"]
-
-def targets_of(attr, names):
-    """Returns the targets in those of some attributes that a rule has."""
-    values = [getattr(attr, name, None) for name in names]
-    return [each for value in values for each in (value if type(value) == "list" else [value]) if type(each) == "Target"]
 
 def merge_graphs(targets, own = []):
     """Returns the `HipGraphInfo` of targets that have had `hip_graph` applied, after a list of `HipLibraryInfo`."""

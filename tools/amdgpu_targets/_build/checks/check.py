@@ -11,6 +11,7 @@ from ..._formats.region import Region
 from ..findings import Finding, report
 from ..requests import Built, Check
 from . import (
+    branches,
     headers,
     instructions,
     kernels,
@@ -56,8 +57,10 @@ def _findings(request: Check) -> Iterator[Finding]:
                 planned.target.id, f"cannot read {planned.prebuilt or planned.file}: {error}"
             )
     yield from names.check(request)
+    for found in request.branches:
+        yield from branches.check(found)
     if request.folds:
-        from . import fold  # A HIP target's check seldom needs it.
+        from . import fold  # Other checks would start more slowly.
 
         for each in request.folds:
             yield from fold.check(each)

@@ -7,14 +7,13 @@ only if it is still there when the generic has the GPU's features, or if it cost
 
 from __future__ import annotations
 
-import json
 import os
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..clang import for_cc1, name_macro, run_clang
-from ..findings import Finding, some
+from ..findings import Finding, exact_line, some
 from ..parallel import side_by_side
 from ..requests import Fold, Unit
 from ..same_text import NAME_STRINGS, Text, name_macros, preprocess
@@ -178,10 +177,6 @@ def _differences(unit: Unit, fold: Fold) -> dict[str, _Difference | None]:
     return found
 
 
-def _exact_line(gpus: list[str]) -> str:
-    return f"Add `exact = {json.dumps(gpus)}` to the library"
-
-
 def _of_source(unit: Unit, fold: Fold) -> Iterator[Finding]:
     affected: dict[_Difference, list[str]] = {}
     for gpu, difference in _differences(unit, fold).items():
@@ -192,26 +187,11 @@ def _of_source(unit: Unit, fold: Fold) -> Iterator[Finding]:
         yield Finding(
             fold.generic,
             f"{unit.source} asks for a GPU's name or feature, which a generic lacks. So on "
-            f"{', '.join(gpus)} it {text}. {_exact_line(gpus)}{other}",
+            f"{', '.join(gpus)} it {text}. {exact_line(gpus)}{other}",
             is_error=costs_a_kernel or not fold.is_named,
         )
 
 
 def check(fold: Fold) -> Iterator[Finding]:
-    folded = [] if fold.is_named else [gpu.partition(":")[0] for gpu in fold.gpus]
-    for library, named in fold.selects.items():
-        if gpus := [gpu for gpu in folded if gpu in named]:
-            yield Finding(
-                fold.generic,
-                f"a select() of {library} has a branch for {', '.join(gpus)}, and the generic "
-                f"takes another. {_exact_line(gpus)}",
-            )
-    if fold.foreign:
-        yield Finding(
-            fold.generic,
-            f"{some(fold.foreign)} would differ under the name of {' or '.join(folded)}, through a "
-            f"select() whose branch the generic does not take. {_exact_line(folded)}, or only the "
-            "GPUs that the select() names",
-        )
     for unit in fold.units if fold.gpus else ():
         yield from _of_source(unit, fold)

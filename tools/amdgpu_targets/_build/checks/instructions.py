@@ -5,13 +5,12 @@ A runtime loads the generic on that GPU whenever the GPU's own code object is no
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterator
 from typing import Any
 
 from ..._formats.code_object import CodeObject
 from ..._formats.instructions import first_words, stretches
-from ..findings import Finding, some
+from ..findings import Finding, exact_line, some
 from ..requests import Hazard, UnfoldedGpu
 
 
@@ -61,7 +60,7 @@ def check_hazard(
         return
     is_error = bool(hazard.folded) and not is_prebuilt
     gpus = hazard.folded if is_error else hazard.gpus
-    fix = f"Add `exact = {json.dumps(gpus)}` to the library"
+    fix = exact_line(gpus)
     if not is_error:
         fix = "Add a file for each, and select it" if is_prebuilt else f"{fix}, and select them"
     yield Finding(
