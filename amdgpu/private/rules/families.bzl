@@ -34,6 +34,17 @@ def _cc_info(ctx, plan):
         includes = depset([header.path.removesuffix("/" + _HEADER)]),
     ))
 
+def _unfolded(plan, compiler, rocm):
+    """Nothing checks a fold in a user's own command. So only a GPU that the compiler lacks keeps its generic."""
+    served, names = {}, {}
+    for selector in plan.selectors:
+        exact, error = make_plan([selector], "exact", compiler = compiler, rocm = rocm)
+        if not error:
+            served |= {gpu: None for gpu in exact.gpus}
+            names |= exact.serves
+    names |= {name: gpus for name, gpus in plan.serves.items() if any([gpu not in served for gpu in gpus])}
+    return sorted(names, key = TABLE.code_objects.get)
+
 def _families_flag_impl(ctx):
     rocm = ctx.attr._rocm[BuildSettingInfo].value
     _, error = rocm_release(rocm)
@@ -45,10 +56,6 @@ def _families_flag_impl(ctx):
         fail("--@amdgpu_targets//:families: " + error)
     if plan.warning:
         print("warning: " + plan.warning)  # buildifier: disable=print
-
-    # Nothing checks a fold in a user's own command. A GPU that the compiler knows only through its generic keeps that.
-    unfolded = make_plan(ctx.build_setting_value, "exact", compiler = compiler, rocm = rocm)[0]
-    for_clang = unfolded if unfolded and unfolded.gpus == plan.gpus else plan
 
     facts = plan_as_dict(plan) | {"code_object_version": plan.code_object_version, "families": TABLE.families}
     file = ctx.actions.declare_file("families.json")
@@ -65,7 +72,7 @@ def _families_flag_impl(ctx):
             "AMDGPU_CODE_OBJECTS": " ".join(plan.code_objects),
             "AMDGPU_CODE_OBJECT_VERSION": str(plan.code_object_version),
             "AMDGPU_GPUS": " ".join(plan.gpus),
-            "AMDGPU_OFFLOAD_ARCH_FLAGS": " ".join(["--offload-arch=" + name for name in for_clang.code_objects]),
+            "AMDGPU_OFFLOAD_ARCH_FLAGS": " ".join(["--offload-arch=" + name for name in _unfolded(plan, compiler, rocm)]),
         }),
     ]
 
