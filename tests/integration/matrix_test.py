@@ -18,6 +18,11 @@ genrule(name = "tool", outs = ["tool.sh"], cmd = "touch $@")
 genrule(name = "source", outs = ["made.c"], tools = [":tool"], cmd = "touch $@")
 amdgpu_device_library(name = "made", srcs = [":source"])
 """
+SYMBOLIC_MACRO = """load("@amdgpu_targets//amdgpu:hip.bzl", "hip_library")
+def _own(name, visibility, srcs):
+    hip_library(name = name, srcs = srcs, visibility = visibility)
+own = macro(implementation = _own, attrs = {"srcs": attr.label_list(allow_files = True)})
+"""
 CHOSEN = f"""{LOAD}
 [alias(name = gpu, actual = "@amdgpu_targets//amdgpu/compiling:" + gpu)
     for gpu in ["gfx1100", "gfx1101"]]
@@ -86,6 +91,10 @@ def test_bazel_8(tmp_path):
         assert_builds_and_checks(ws)
         tests = ("//:all", "//host:host_test", "//:kernels.gfx90a", f"{EXAMPLES}/hip")
         assert "2 tests pass" in ws.bazel("test", *tests, SELECTION)
+        ws.write("symbolic/own.bzl", SYMBOLIC_MACRO)
+        ws.write("symbolic/BUILD.bazel", 'load(":own.bzl", "own")\nown(name="a", srcs=["k.hip"])')
+        ws.write("symbolic/k.hip", "static_assert(ROWS == 8);")
+        ws.bazel("build", "//symbolic:a", families("gfx90a"), r"--per_file_copt=k\.hip$@-DROWS=8")
 
 
 def test_bazel_9(tmp_path):

@@ -59,7 +59,7 @@ _stand_ins = rule(
     implementation = _stand_ins_impl,
     attrs = {
         "is_the_rest": attr.bool(),
-        "named": attr.string_list(doc = "The short path of its one source; or for the rest, those of the others."),
+        "named": attr.string_list(doc = "For a source behind a `select()`, its short path; or for the rest, those of all such."),
         "srcs": attr.label_list(allow_files = True),
     },
 )
@@ -73,31 +73,39 @@ def _is_own_hip(label):
 def _short_path(label):
     return paths.join("../" + label.workspace_name if label.workspace_name else "", label.package, label.name)
 
-def _named_stand_in(name, label, hidden):
-    """Declares one whose label starts and ends as that of its source does, and returns its name."""
-    own_name = "%s.%s.%s" % (label.name, name, label.name.rpartition("/")[2])
-    _stand_ins(name = own_name, named = [_short_path(label)], **hidden)
-    return own_name
+def _stand_in_name(name, label, is_symbolic):
+    """It ends as its source's label does, and if it may, starts as that too."""
+    return "%s.%s" % (name, label.name) if is_symbolic else "%s.%s.%s" % (label.name, name, label.name.rpartition("/")[2])
+
+def _may_be_symbolic(srcs):
+    """A symbolic macro passes its sources as `Label`s, and the names of its targets must start with its own."""
+    text = str(srcs)
+    return any(['.%s")' % extension in text for extension in HIP_EXTENSIONS])
 
 def _selected_sources_for_cc(name, srcs, hidden):
     """Each source that a `select()` may choose gets a stand-in, which only shows a command."""
     labels = {native.package_relative_label(text): None for text in strings_in(srcs) if "\\" not in text}
     own = [label for label in labels if _is_own_hip(label)]
     _stand_ins(name = name + ".srcs", srcs = srcs, is_the_rest = True, named = [_short_path(label) for label in own], **hidden)
-    return [name + ".srcs"] + [_named_stand_in(name, label, hidden) for label in own]
+    taken, is_symbolic = [name + ".srcs"], _may_be_symbolic(srcs)
+    for label in own:
+        taken.append(_stand_in_name(name, label, is_symbolic))
+        _stand_ins(name = taken[-1], named = [_short_path(label)], **hidden)
+    return taken
 
 def _sources_for_cc(name, srcs, hidden):
     """Declares the stand-ins. --per_file_copt also matches a source's label, so each keeps as much of that as it can."""
     if type(srcs) != "list":
         return _selected_sources_for_cc(name, srcs, hidden)
-    taken, rest, has_hip = [], [], False
+    taken, rest, has_hip, is_symbolic = [], [], False, _may_be_symbolic(srcs)
     for entry in srcs:
         label = native.package_relative_label(entry)
         if _has_extension(label, CXX_EXTENSIONS + CC_HEADER_EXTENSIONS + HOST_ONLY_EXTENSIONS):
             taken.append(entry)
             has_hip = has_hip or _has_extension(label, CXX_EXTENSIONS)
         elif _is_own_hip(label):
-            taken.append(_named_stand_in(name, label, hidden))
+            taken.append(_stand_in_name(name, label, is_symbolic))
+            _stand_ins(name = taken[-1], srcs = [entry], **hidden)
             has_hip = True
         else:
             rest.append(entry)
