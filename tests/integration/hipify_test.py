@@ -203,9 +203,11 @@ def test_the_message_names_the_fix(ws, build, message):
 
 def test_a_header_that_is_left_out_may_not_change_its_meaning(ws):
     headers = {
-        "lanes": "// Lanes.\n__device__ inline int lanes() { return warpSize; }",
+        "lanes": "// To be ported to HIP.\n__device__ inline int lanes() { return warpSize; }",
         "arch": "#ifdef __CUDA_ARCH__\n#endif",
         "comment": "// warpSize",
+        "member": "struct Info { int warpSize; int twice() { return 2 * warpSize; } };",
+        "property": "template <class T> int lanes(T gpu) { return gpu.warpSize; }",
         "portable": "#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)\n#endif",
     }
     build = f"""
