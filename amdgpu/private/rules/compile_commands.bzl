@@ -1,8 +1,8 @@
 """The aspect that `amdgpu-targets compile-commands` applies, to learn how device sources are compiled."""
 
+load("//amdgpu/private:context.bzl", "targets_of")
 load("//amdgpu/private:providers.bzl", "CodeObjectInfo", "HipLibraryInfo")
 load("//amdgpu/private/actions:command.bzl", "device_command", "inputs_of", "whole_command")
-load("//amdgpu/private/rules/hip:graph.bzl", "targets_of")
 
 visibility("//...")
 

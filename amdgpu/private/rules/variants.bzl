@@ -1,16 +1,19 @@
 """`amdgpu_variants`."""
 
-load("//amdgpu/private:context.bzl", "targets_of")
+load("//amdgpu/private:context.bzl", "short_label", "targets_of")
 load("//amdgpu/private:providers.bzl", "HipLibraryInfo")
 load("//amdgpu/private/config:switch.bzl", "FAMILIES")
 load("//amdgpu/private/model:selection.bzl", "is_none", "named_gpus", "parse_selection", "selected_gpus")
+load("//amdgpu/private/model:table.bzl", "TABLE")
 load("//amdgpu/private/model:target_id.bzl", "target_id")
+load("//amdgpu/private/rules/hip:graph.bzl", "linked_modules")
 load("//amdgpu/private/rules/hip:selection.bzl", "first_uncovered")
 load("//amdgpu/private/rules/testing:shipped.bzl", "SHIPPED_ASPECTS", "shipped_code", "why_not_served")
 
 visibility("//...")
 
 _OWN_GPUS = "families[%r]: %s has no code for %s, because it names its own GPUs. Take `families` off that target"
+_MORE_GPUS = "warning: %s: families[%r] also holds the code of %s for %s, because it names its own GPUs. Take `families` off that target"
 
 # The attributes by which a target's files take in another's. A tool's do not.
 _HOLDING = ["data", "deps", "dynamic_deps", "implementation_deps", "src", "srcs"]
@@ -23,12 +26,12 @@ def _split_impl(settings, attr):
 
 _split = transition(implementation = _split_impl, inputs = [FAMILIES], outputs = [FAMILIES])
 
-_HeldInfo = provider(doc = "The HIP code in a target's files, such as a wheel's.", fields = {"libraries": "depset of `HipLibraryInfo`."})
+_HeldInfo = provider(doc = "The HIP code in a target's files, such as a wheel's.", fields = {"libraries": "depset of `HipLibraryInfo`, a program before the deps that take its GPUs."})
 
 def _held_impl(target, ctx):
     own = [target[HipLibraryInfo]] if HipLibraryInfo in target else []
     inherited = [each[_HeldInfo].libraries for each in targets_of(ctx.rule.attr, _HOLDING) if _HeldInfo in each]
-    return [_HeldInfo(libraries = depset(own, transitive = inherited))]
+    return [_HeldInfo(libraries = depset(own, transitive = inherited, order = "topological"))]
 
 _held = aspect(implementation = _held_impl, attr_aspects = _HOLDING)
 
@@ -43,6 +46,17 @@ def _check_follows_flag(key, target, selectors):
         if all([gpu not in library.skipped and why_not_served(target.label, [library], gpu_id) for library in libraries]):
             fail(_OWN_GPUS % (key, target.label, gpu_id))
 
+def _warn_of_other_gpus(ctx, key, target, selectors):
+    """The variant works, but is as large as if there were none."""
+    wanted = selected_gpus(selectors).values()
+    for module in linked_modules(target[_HeldInfo].libraries.to_list()) if _HeldInfo in target else []:
+        processors = [TABLE.processors[target_id.split(name)[0]] for name in module.files]
+        others = [p.name for p in processors if not p.is_generic and p.name not in wanted]
+        if others and not module.partial:
+            label = short_label(module.label).removesuffix(".library")
+            print(_MORE_GPUS % (short_label(ctx.label), key, label, ", ".join(others)))  # buildifier: disable=print
+            return
+
 def _variant(ctx, key, target):
     if not key.strip(".") or "/" in key:
         fail("families: %r cannot be a folder's name; use a word, such as \"rdna3\"" % key)
@@ -50,6 +64,7 @@ def _variant(ctx, key, target):
     if error:
         fail("families[%r]: %s" % (key, error))
     _check_follows_flag(key, target, selectors)
+    _warn_of_other_gpus(ctx, key, target, selectors)
 
     originals, links = {}, []
     for file in target[DefaultInfo].files.to_list():
