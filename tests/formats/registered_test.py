@@ -35,7 +35,13 @@ def host_names(release, *options, source=SOURCE):
     with tempfile.TemporaryDirectory() as folder:
         files = {name: f"{folder}/{name}" for name in ("output", "names", "log")}
         listing = for_cc1(depfile_options(depfile := f"{folder}/depfile"))
-        more = {"wave": 64, "other_wave": [], "has_gcc_mangling": True, "lld": None}
+        more = {
+            "hip_folder": "",
+            "wave": 64,
+            "other_wave": [],
+            "has_gcc_mangling": True,
+            "lld": None,
+        }
         host_half.run(HostHalf("//k", command, listing, str(source), depfile, **files, **more))
         return HostNames.read(files["names"])
 

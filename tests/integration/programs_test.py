@@ -130,7 +130,15 @@ def test_a_package_builds_in_silence(built, package):
         ("variable_in_data", {"k"}, ["host code uses the variable weights, which this GPU's"]),
         (
             "host_wave",
-            {"mixed", "linked_wider", "launches", "launches_with_debug_info", "by_option"},
+            {
+                "mixed",
+                "linked_wider",
+                "launches",
+                "launches_with_debug_info",
+                "by_option",
+                "in_data",
+                "in_own_folder",
+            },
             [
                 "(gfx1100): argument 1 of",
                 "264 bytes in host code and 136 on",
@@ -146,6 +154,7 @@ def test_a_package_builds_in_silence(built, package):
             [
                 "is built for gfx1100, and its dep //two_selections:only_mi300 has no code",
                 "//two_selections:halves has no code for gfx1100",
+                'too_large: families["mi300"] also holds the code of //two_selections:halves',
             ],
         ),
         (
@@ -218,6 +227,7 @@ def test_an_option_after_xarch_is_for_that_gpu_alone(with_flags):
         ("per_file_copt/plain", "8\n"),
         ("per_file_copt/app", "8\n"),
         ("per_file_copt/selecting", "8\n"),
+        ("per_file_copt/by_alias", "8\n"),
         ("per_file_copt/by_label", "3 2\n"),
         ("per_file_copt/selecting_by_label", "3 2\n"),
         ("parse_headers_launch/app", ""),

@@ -41,11 +41,12 @@ def _coverage_options(unit):
     return ["-ftest-coverage"] + _for_cc1(["-coverage-version=B11*", "-coverage-notes-file=" + unit.notes.path, "-coverage-data-file=" + counts])
 
 def _host_half_request(request):
-    label, unit, has_gcc_mangling, lld, wave, other_wave = request
+    label, unit, has_gcc_mangling, lld, hip_include, wave, other_wave = request
     return json.encode({
         "command": whole_command(unit.command, unit.source, []),
         "depfile": unit.depfile.path,
         "has_gcc_mangling": has_gcc_mangling,
+        "hip_folder": hip_include + "/hip/",
         "label": label,
         "listing": _depfile_options(unit) + (_coverage_options(unit) if unit.notes else []),
         "lld": path_of(lld),
@@ -151,7 +152,7 @@ def compile_host_half(context, command, source, stem, *, has_notes, has_gcc_mang
         context,
         "compiling.host_half",
         _host_half_request,
-        (context.label, unit, has_gcc_mangling, lld and lld.executable, wave, other_wave),
+        (context.label, unit, has_gcc_mangling, lld and lld.executable, toolchain.hip_include, wave, other_wave),
         mnemonic = "HipCompileHost",
         outputs = [file for file in [unit.output, unit.depfile, unit.log, unit.names, unit.notes] if file],
         **_for_any_compile(context, command, source, [lld] if lld else [])

@@ -125,6 +125,8 @@ class HostHalf(NamedTuple):
     """More options, which write other outputs."""
     source: str
     depfile: str
+    hip_folder: str
+    """What the paths of HIP's own headers start with."""
     wave: int
     """The wave size that it sees."""
     other_wave: list[str]

@@ -69,7 +69,8 @@ def _in_another_wave(request: Check, hosts: list[HostNames]) -> Iterator[Finding
                     f"the host code of {unit.source} depends on the wave size, in "
                     f"{some(host.by_wave)}. It is compiled for {host.wave}, and this GPU has "
                     f"{target.wave}. Read hipDeviceProp_t's warpSize at run time, or give the "
-                    "target and its `rdc` deps one `wavefront_size`",
+                    "target and its `rdc` deps one `wavefront_size`. If only kernels call a "
+                    "function, make it __device__",
                 )
 
 

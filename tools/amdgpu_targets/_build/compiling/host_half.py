@@ -28,7 +28,7 @@ def run(request: HostHalf) -> int:
     names = host.names(compile_with)
     files = {os.path.normpath(path): read_file(path) for path in read_depfile(request.depfile)}
     fail_on_left_out(request.source, files)
-    if request.other_wave and host_wave.is_named(request.command, files):
+    if request.other_wave and host_wave.is_named(request.command, files, request.hip_folder):
         by_wave = host_wave.dependents(request.command, text, request.other_wave)
         names = names._replace(wave=request.wave, by_wave=by_wave)
     names.write(request.names)

@@ -1,0 +1,2 @@
+#include "include/hip/lanes.h"
+int threads() { return 4 * lanes(); }

@@ -1,0 +1,1 @@
+inline int lanes() { return __AMDGCN_WAVEFRONT_SIZE; }
