@@ -93,7 +93,7 @@ _local = tag_class(
     attrs = {
         "path": attr.string(doc = """Its prefix, such as `/opt/rocm` or `/usr/lib/llvm-22`. A relative one starts
             at the root module. By default it is searched for like the default toolchain."""),
-        "rocm_path": attr.string(doc = """Another prefix, which has the HIP headers or the device libraries. If there is
+        "rocm_path": attr.string(doc = """Another prefix, which has the HIP headers or ROCm's device libraries. If there is
             no HIP beside clang, the default is `$ROCM_PATH` or `/opt/rocm`."""),
     },
 )
