@@ -52,7 +52,7 @@ def test_clang_19(ws, llvm19):
     assert_built(built, "kernels", ["gfx942", "gfx11-generic"], KERNELS)
     ws.bazel("build", "//:plan", using(llvm19), families("gfx1030,gfx1100,gfx1153"))
     flags = (ws.path / "bazel-bin/plan.txt").read_text().replace("--offload-arch=", "")
-    assert flags.startswith("gfx1030 gfx1100 gfx11-generic ")
+    assert flags.startswith("gfx1030 gfx11-generic gfx1100 ")
     assert "gfx950: needs LLVM 22" in ws.error("//:kernels", using(llvm19), families("gfx950"))
     out = ws.error(LANGUAGES, using(llvm19))
     assert out.count("softplus.hip needs the HIP headers") == 1
