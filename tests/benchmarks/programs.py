@@ -55,7 +55,7 @@ def start_up(ws, rounds):
 def build_tool(ws, rounds):
     """The start of a check that has nothing to do."""
     main = ws.build_tool()
-    empty = "code_objects folds host_units host_names optional_kernels declared"
+    empty = "branches code_objects folds host_units host_names optional_kernels declared"
     request = {name: [] for name in f"{empty} label is_strict".split()}
     request["output"] = "out"
     ws.write("request", json.dumps(request))
