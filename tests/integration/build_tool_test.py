@@ -84,7 +84,7 @@ def test_a_check_names_no_absolute_path_and_inherits_no_variable(ws):
     query = ["mnemonic(AmdgpuCheck, //:kernels + //prebuilt)", "--output=jsonproto"]
     out = ws.bazel("aquery", *query, "--include_param_files", "--action_env=PYTHONPATH=/x", GPU)
     actions = json.loads(out[out.index("{\n") : out.rindex("}") + 1])["actions"]
-    assert len(actions) == 2
+    assert len(actions) == 4  # one for each library, and one for the folds of each source
     for action in actions:
         assert "environmentVariables" not in action
         assert action["arguments"][1:3] == ["-I", "-S"]
