@@ -260,6 +260,17 @@ CASES = {
         more=f'genrule(name = "make", outs = ["made.c"], cmd = {MAKE})',
         **GFX11,
     ),
+    "other_rules_without_a_select": silent(
+        {"k.c": store(1), "h.h": "", "h.hip": ""},
+        srcs=["k.c", ":files"],
+        deps=[":hip"],
+        more=f"""load("@amdgpu_targets//amdgpu:hip.bzl", "hip_library")
+hip_library(name = "hip", srcs = ["h.hip"], hdrs = ["h.h"])
+genrule(name = "make", outs = ["v.h"], cmd = "echo '#define V $(AMDGPU_WAVE_SIZE)' > $@",
+    toolchains = ["{COMPILING}:target"])
+filegroup(name = "files", srcs = ["v.h"])""",
+        **GFX11,
+    ),
     "by_select_in_an_alias": fails(
         ":a.c would differ",
         {"a.c": store(1), "b.c": store(2)},

@@ -13,7 +13,10 @@ visibility("//...")
 
 _INPUTS = ["additional_linker_inputs", "deps", "hdrs", "hip_srcs", "srcs", "textual_hdrs"]
 
-_AttributesInfo = provider(doc = "The attributes of a target and of all below it.", fields = {"hashes": "depset of pairs of a label and a hash"})
+_AttributesInfo = provider(
+    doc = "The attributes of a target and of all below it.",
+    fields = {"digest": "One hash of them all.", "hashes": "depset of pairs of a label and the hash of its own"},
+)
 
 BranchesInfo = provider(
     doc = "The branches that a fold loses.",
@@ -28,28 +31,36 @@ _EDGES = ["data", "deps", "hdrs", "src", "srcs", "template", "textual_hdrs"]
 
 def _attributes_impl(target, ctx):
     text = str([getattr(ctx.rule.attr, name) for name in dir(ctx.rule.attr) if not name.startswith(("_", "to_"))])
-    below = [each[_AttributesInfo].hashes for each in targets_of(ctx.rule.attr, _EDGES) if _AttributesInfo in each]
-    return [_AttributesInfo(hashes = depset([(target.label, hash(text))], transitive = below))]
+    below = [each[_AttributesInfo] for each in targets_of(ctx.rule.attr, _EDGES) if _AttributesInfo in each]
+    return [_AttributesInfo(
+        digest = hash(text + str([each.digest for each in below])),
+        hashes = depset([(target.label, hash(text))], transitive = [each.hashes for each in below]),
+    )]
 
 _attributes = aspect(implementation = _attributes_impl, attr_aspects = _EDGES, apply_to_generating_rules = True)
 
-def _hashes(targets):
+def _digest(target):
     """A source file has no attributes, and an `alias` may choose among those."""
-    below = [target[_AttributesInfo].hashes for target in targets if _AttributesInfo in target]
-    return dict(depset([(target.label, None) for target in targets if _AttributesInfo not in target], transitive = below).to_list())
+    return (target.label, target[_AttributesInfo].digest if _AttributesInfo in target else None)
+
+def _hashes(target):
+    return dict(target[_AttributesInfo].hashes.to_list()) if _AttributesInfo in target else {}
+
+def _differing(built, named):
+    """Lists the labels at or below an input whose attributes differ. Only a fault costs a walk of them all."""
+    if _digest(built) == _digest(named):
+        return []
+    before, after = _hashes(built), _hashes(named)
+    return [label for label in after if before.get(label, after[label]) != after[label]] or [named.label]
 
 def _inputs_impl(ctx):
-    inherited, as_built, as_named = [], [], []
+    inherited, labels = [], []
     for sides in [getattr(ctx.split_attr, name) for name in _INPUTS if getattr(ctx.attr, name)]:
         for built, named in zip(sides["built"], sides["named"]):
             if BranchesInfo in named:
                 inherited.append(named[BranchesInfo])
             else:
-                as_built.append(built)
-                as_named.append(named)
-    before, after = _hashes(as_built), _hashes(as_named)
-    changed = [label for label in after if label in before and before[label] != after[label]]
-    labels = changed or [label for label in after if label not in before]
+                labels += _differing(built, named)
     library = short_label(ctx.label).removesuffix(".code.inputs")
     return [BranchesInfo(
         foreign = depset([short_label(label) for label in labels], transitive = [each.foreign for each in inherited]),
